@@ -1,0 +1,49 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
+RUN_DIR ?= runs/cooking-quick-$(shell date +%Y%m%d-%H%M%S)
+RUN_DIR := $(RUN_DIR)
+
+.PHONY: train test test-all check install benchmarks results
+
+## Train cooking/quick, and test it on unseen games.
+train: $(VENV)/.core
+	$(BIN)/lit-rl fit -c cooking/quick --run_dir $(RUN_DIR)
+	$(BIN)/lit-rl test --ckpt_path $(RUN_DIR)/checkpoints/best.ckpt --run_dir $(RUN_DIR)
+
+test: $(VENV)/.dev
+	$(BIN)/pytest -n 2 -m "not slow"
+
+test-all: $(VENV)/.dev
+	$(BIN)/pytest -n 2
+
+check: $(VENV)/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+install: $(VENV)/.core
+
+## Measure speed and memory, and put the figures in the docs.
+benchmarks: $(VENV)/.dev
+	$(BIN)/python -m benchmarks.speed
+	$(BIN)/python -m benchmarks.report
+
+## Make every run that results/ lacks, and put the figures in the docs.
+results: $(VENV)/.dev
+	$(BIN)/python -m benchmarks.scores
+	$(BIN)/python -m benchmarks.report
+
+$(VENV)/.core: pyproject.toml constraints.txt
+	@echo "Installing into $(VENV) ..."
+	@test -x $(BIN)/python || $(PYTHON) -m venv $(VENV)
+	@$(PIP) torch
+	@$(PIP) -e .
+	@touch $@
+
+$(VENV)/.dev: $(VENV)/.core
+	@echo "Installing the test tools and TextWorld ..."
+	@$(PIP) -e ".[dev]"
+	@touch $@

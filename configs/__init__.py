@@ -1,0 +1,1 @@
+"""The shipped configs, named `<system>/<experiment>`."""

@@ -1,0 +1,10 @@
+# Random admissible commands on the test games of cooking/quick. For `lit-rl test -c`.
+model:
+  class_path: lit_rl.agents.ReferenceAgent
+  init_args:
+    policy:
+      class_path: lit_rl.acting.RandomActor
+      init_args:
+        ignore_commands: look|examine (?!cookbook).*
+data:
+  class_path: lit_rl.datamodules.cooking.CookingData

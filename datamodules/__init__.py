@@ -1,0 +1,1 @@
+"""The worlds: one folder each, imported as `lit_rl.datamodules.<world>`."""

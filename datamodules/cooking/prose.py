@@ -1,0 +1,160 @@
+"""The wording of generated games: many ways to say each thing, as description templates."""
+
+from collections.abc import Sequence
+from random import Random
+
+from ..textgame.layout import Entity
+from ..textgame.narration import capital, with_article
+from .scenario import Ingredient
+
+_OBJECTIVES = (
+    "It is time to eat. The cookbook in the kitchen has a recipe: follow it, then eat the meal.",
+    "Your stomach rumbles. Find the kitchen, read the cookbook, make the meal and eat it.",
+    "Nobody else will cook today. Prepare the meal from the cookbook in the kitchen, and eat it.",
+    "Read the cookbook in the kitchen, gather what it asks for, and sit down to your meal.",
+    "A good meal is one recipe away. The cookbook is in the kitchen; the rest is up to you.",
+)
+_ARRIVALS = (
+    "This is the {room}.",
+    "You are standing in the {room}.",
+    "You step into the {room} and look around.",
+    "Here is the {room}, much as you imagined it.",
+    "Your feet have brought you to the {room}.",
+    "So this is the {room}.",
+    "You find yourself in {a_room}.",
+    "All around you is {a_room}.",
+)
+_ASIDES = (
+    "",
+    "",
+    " It is very quiet.",
+    " Somebody has tidied up lately.",
+    " The light is good here.",
+    " A clock ticks somewhere far off.",
+    " It could do with a sweep.",
+    " You have the place to yourself.",
+    " Your hunger has followed you in.",
+)
+_SIGHTINGS = (
+    "You notice {it}.",
+    "{It} stands to one side.",
+    "There is {it} here.",
+    "Close at hand is {it}.",
+    "Your eye falls on {it}.",
+    "{It} takes up some of the space.",
+    "Somebody has put {it} here.",
+)
+_FILLED = {
+    "container": (
+        " Inside it you find {things}.",
+        " The {name} holds {things}.",
+        " In the {name} you can see {things}.",
+        " Stored in the {name}: {things}.",
+    ),
+    "supporter": (
+        " On it you find {things}.",
+        " The {name} bears {things}.",
+        " On the {name} you can see {things}.",
+        " Somebody has left {things} on the {name}.",
+    ),
+}
+_EMPTY = {
+    "container": (" It is empty.", " The {name} holds nothing.", " There is nothing inside."),
+    "supporter": (" It is bare.", " Nothing lies on the {name}.", " The {name} has been cleared."),
+}
+_EXITS = (
+    "A way leads {direction}.",
+    "You can go {direction} from here.",
+    "To the {direction} is an exit with no door.",
+    "Nothing stops you from heading {direction}.",
+    "There is an opening to the {direction}.",
+)
+_DOORS = (
+    "To the {direction} is {it}.",
+    "{It} leads {direction}.",
+    "The way {direction} is through {it}.",
+    "You see {it} on the {direction} side.",
+)
+_LOOKS = {
+    "door": ("The [noun] hangs straight.", "The [noun] has seen a lot of use.", "It is a door."),
+    "container": ("The [noun] is roomy.", "The [noun] is a little scratched.", "A fine [noun]."),
+    "supporter": ("The [noun] does not wobble.", "The [noun] is well made.", "A plain [noun]."),
+    "portable": ("The [noun] sits well in the hand.", "The [noun] has been looked after."),
+    "food": (
+        "The [noun] looks fresh enough.",
+        "You could make something of the [noun].",
+        "The [noun] is just what it seems.",
+        "The [noun] makes you hungrier.",
+    ),
+}
+_HEAT_VERBS = {"fried": "fry", "roasted": "roast", "grilled": "grill"}
+_CUT_VERBS = {"sliced": "slice", "diced": "dice", "chopped": "chop"}
+_HEAT_USES = ("You can {verb} food with the [noun].", "This is the place to {verb} things.")
+_COOKBOOK_OPENINGS = (
+    "The cookbook falls open at a stained page.",
+    "You leaf through the cookbook until you reach the bookmark.",
+    "One recipe in the cookbook has been circled twice.",
+    "The cookbook has only one page left.",
+)
+
+
+def objective(rng: Random) -> str:
+    return rng.choice(_OBJECTIVES)
+
+
+def thing(kind: str, rng: Random, heat: str | None = None, has_lid: bool = False) -> str:
+    text = (
+        rng.choice(_HEAT_USES).format(verb=_HEAT_VERBS[heat]) if heat else rng.choice(_LOOKS[kind])
+    )
+    return text + " It is [if open]open[otherwise]closed[end if]." * has_lid
+
+
+def cookbook(recipe: Sequence[Ingredient], rng: Random) -> str:
+    """The page with the recipe. In generated games a food's id is its name, with underscores."""
+    names = [ingredient.food.replace("_", " ") for ingredient in recipe]
+    steps = [
+        f"{verb} the {name}"
+        for name, ingredient in zip(names, recipe, strict=True)
+        for verb in (_CUT_VERBS.get(ingredient.cut), _HEAT_VERBS.get(ingredient.cooking))
+        if verb
+    ]
+    ingredients = "\n  ".join(["Ingredients:", *names])
+    directions = "\n  ".join(["Directions:", *steps, "prepare meal"])
+    return f"{rng.choice(_COOKBOOK_OPENINGS)}\n\n{ingredients}\n\n{directions}"
+
+
+def room(
+    name: str, furniture: Sequence[Entity], exits: dict[str, Entity | None], rng: Random
+) -> str:
+    """`exits` gives the door, if any, in each direction that leads somewhere."""
+    arrival = rng.choice(_ARRIVALS).format(room=name, a_room=with_article(name))
+    pieces = [_furniture(piece, rng) for piece in rng.sample(furniture, len(furniture))]
+    ways = [
+        _mention(_DOORS, door, rng, direction=direction)
+        if door
+        else rng.choice(_EXITS).format(direction=direction)
+        for direction, door in rng.sample(list(exits.items()), len(exits))
+    ]
+    paragraphs = [arrival + rng.choice(_ASIDES), " ".join(pieces), " ".join(ways)]
+    return "\n\n".join(filter(None, paragraphs))
+
+
+def _furniture(piece: Entity, rng: Random) -> str:
+    key, name = piece.id, piece.name
+    where, visible = ("in", f"{key} is open and ") if piece.kind == "container" else ("on", "")
+    things = f"[a list of things {where} the {key}]"
+    return (
+        f"{_mention(_SIGHTINGS, piece, rng)}"
+        f"[if {visible}there is something {where} the {key}]"
+        f"{rng.choice(_FILLED[piece.kind]).format(name=name, things=things)}"
+        f"[else if {visible}there is nothing {where} the {key}]"
+        f"{rng.choice(_EMPTY[piece.kind]).format(name=name)}[end if]"
+    )
+
+
+def _mention(sentences: Sequence[str], entity: Entity, rng: Random, **words: str) -> str:
+    if entity.open is None:
+        it = with_article(entity.name)
+        return rng.choice(sentences).format(it=it, It=capital(it), **words)
+    state = f"[if {entity.id} is open]{{}}n open[otherwise]{{}} closed[end if] {entity.name}"
+    return rng.choice(sentences).format(it=state.format(*"aa"), It=state.format(*"AA"), **words)

@@ -1,0 +1,58 @@
+"""Games from real TextWorld's generator, made once and kept in the cache."""
+
+import importlib.metadata
+import json
+import sys
+from collections.abc import Iterable
+from dataclasses import asdict
+from pathlib import Path
+
+from lit_rl.core.errors import UserError, require_extra
+from lit_rl.core.files import cache_dir, write_text
+
+from ..textgame.env import EngineFailure
+from ..textworld_bridge.client import Worker
+from .games import GameEntry, read_game
+from .options import Foods, GameOptions, level_name
+
+_CACHE_FORMAT = 1
+_MAX_FAILED_SEEDS_IN_A_ROW = 200
+
+
+def textworld_games(
+    worker: Worker, options: GameOptions, foods: Foods, seeds: Iterable[int], count: int
+) -> list[GameEntry]:
+    """The games of the first `count` seeds on which TextWorld's generator does not fail."""
+    require_extra("textworld", "making games with TextWorld's generator")
+    version = importlib.metadata.version("textworld")
+    folder = cache_dir() / f"games-v{_CACHE_FORMAT}" / f"textworld-{version}" / str(options) / foods
+    level = level_name(options)
+    games: list[GameEntry] = []
+    announced, failed = False, 0
+    for seed in seeds:
+        if len(games) == count:
+            break
+        path = folder / f"{seed}.json"
+        if not path.is_file() and not path.with_suffix(".failed").is_file():
+            if not announced and count > 1:
+                announced = True
+                print(f"Making {count} games with TextWorld in {folder}", file=sys.stderr)
+            _make(worker, options, foods, seed, path)
+        failed = 0 if path.is_file() else failed + 1
+        if failed == _MAX_FAILED_SEEDS_IN_A_ROW:
+            raise UserError(f"TextWorld cannot make {options} games with the {foods} foods")
+        if not failed:
+            games.append(read_game(path, level, f"{level}/{foods}/{seed}"))
+    return games
+
+
+def _make(worker: Worker, options: GameOptions, foods: Foods, seed: int, path: Path) -> None:
+    settings = {**asdict(options), "split": None if foods == "all" else foods}
+    try:
+        document = worker.call("make_cooking_game", settings, seed)
+    except EngineFailure as failure:
+        raise UserError(f"cannot make the game {options} of seed {seed}. {failure}") from failure
+    if document is None:
+        write_text(path.with_suffix(".failed"), "TextWorld's generator fails on this seed.\n")
+    else:
+        write_text(path, json.dumps(document))

@@ -1,0 +1,1 @@
+"""A text-game engine in pure Python: rooms, containers, verbs, parser and narration."""

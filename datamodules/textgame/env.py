@@ -1,0 +1,82 @@
+"""A text game as a Gymnasium-style environment."""
+
+from collections.abc import Callable, Collection, Sequence
+from typing import Any, Protocol
+
+from lit_rl.core.records import Task, TextObservation
+from lit_rl.text.triples import Graph
+
+
+class EngineFailure(RuntimeError):
+    """An outside engine crashed or hung on a command."""
+
+
+class Game(Protocol):
+    """A game in progress, in our engine or in real TextWorld."""
+
+    opening: str
+    objective: str
+    score: int
+    max_score: int
+    won: bool
+    lost: bool
+    walkthrough: Sequence[str]
+
+    def send(self, line: str) -> str: ...
+    def admissible(self) -> tuple[str, ...]: ...
+    def seen_graph(self) -> Graph: ...
+    def full_graph(self) -> Graph: ...
+
+
+_LABELS: dict[str, Callable[[Game], Any]] = {
+    "admissible_commands": lambda game: game.admissible(),
+    "seen_graph": lambda game: game.seen_graph(),
+    "full_graph": lambda game: game.full_graph(),
+    "walkthrough": lambda game: game.walkthrough,
+}
+
+Info = dict[str, Any]
+
+
+class TextGameEnv:
+    """Plays the game of `options["task"]`, and computes only the labels in `options["labels"]`.
+
+    The reward parts are `score` (points gained), `won` and `lost` (1 on the step that ends so).
+    An engine failure truncates the episode, and counts in its outcome.
+    """
+
+    def __init__(self, start: Callable[[Task], Game], max_steps: int) -> None:
+        self._start = start
+        self._max_steps = max_steps
+
+    def reset(self, *, seed: int | None = None, options: Info) -> tuple[TextObservation, Info]:
+        labels: Collection[str] = options.get("labels", ())
+        self._labels = [(name, read) for name, read in _LABELS.items() if name in labels]
+        self._game = game = self._start(options["task"])
+        self._steps = 0
+        return TextObservation(game.opening, game.objective), self._info()
+
+    def step(self, command: str) -> tuple[TextObservation, float, bool, bool, Info]:
+        game = self._game
+        before, failed = game.score, False
+        try:
+            text = game.send(command)
+        except EngineFailure as failure:
+            text, failed = str(failure), True
+        self._steps += 1
+        reward = game.score - before
+        terminated = game.won or game.lost
+        truncated = not terminated and (failed or self._steps >= self._max_steps)
+        info = self._info()
+        info["rewards"] = {"score": reward, "won": game.won, "lost": game.lost}
+        if terminated or truncated:
+            info["outcome"] = {
+                "score": game.score / game.max_score if game.max_score else float(game.won),
+                "won": float(game.won),
+                "lost": float(game.lost),
+                "engine_failed": float(failed),
+            }
+        return TextObservation(text, game.objective), reward, terminated, truncated, info
+
+    def _info(self) -> Info:
+        return {"labels": {name: read(self._game) for name, read in self._labels}}

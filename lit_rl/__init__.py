@@ -1,0 +1,24 @@
+"""A PyTorch Lightning trainer for agents that act through language."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from lit_rl.cli.experiment import Experiment, build, load
+
+__version__ = "0.1.0"
+__all__ = ["Experiment", "build", "load"]
+
+# In a checkout, datamodules/ and configs/ lie beside this package; a wheel puts them inside it.
+_root = Path(__file__).parent.parent
+if not (Path(__file__).parent / "datamodules").is_dir():
+    __path__.append(str(_root))
+
+
+def __getattr__(name: str) -> Any:
+    """Import torch and Lightning only when a name needs them."""
+    if name in __all__:
+        from lit_rl.cli import experiment
+
+        return getattr(experiment, name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,0 +1,3 @@
+from lit_rl.cli.main import main
+
+main()

@@ -1,0 +1,8 @@
+"""Playing episodes, free of Lightning, so that training, evaluation and notebooks share it."""
+
+from lit_rl.acting.batching import BatchedEnv
+from lit_rl.acting.reference import RandomActor, WalkthroughActor
+from lit_rl.acting.rollout import rollout
+from lit_rl.acting.tasks import ShuffledTasks
+
+__all__ = ["BatchedEnv", "RandomActor", "ShuffledTasks", "WalkthroughActor", "rollout"]

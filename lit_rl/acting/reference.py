@@ -1,0 +1,53 @@
+"""Actors that learn nothing: the floor and the ceiling of a results table."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from lit_rl.core.errors import require
+from lit_rl.core.protocols import Actor
+from lit_rl.core.records import Array, Decision, Percept, Step
+from lit_rl.text.commands import CommandFilter
+
+
+class RandomActor(Actor):
+    """Draws uniformly from the admissible commands.
+
+    Args:
+        ignore_commands: A regular expression for commands that it never draws.
+    """
+
+    help = frozenset({"admissible_commands"})
+
+    def __init__(self, ignore_commands: str | None = None) -> None:
+        self._filter = CommandFilter(ignore_commands)
+
+    def initial_state(self, count: int) -> list[Sequence[str]]:
+        return [()] * count
+
+    def observe(self, state: Any, rows: Array, step: Step) -> Percept:
+        for row, commands in zip(rows, step.labels["admissible_commands"], strict=True):
+            state[row] = self._filter(commands)
+        return Percept()
+
+    def act(self, state: Any, rows: Array, rngs: Sequence[np.random.Generator]) -> Decision:
+        return Decision([state[row][rngs[row].integers(len(state[row]))] for row in rows])
+
+
+class WalkthroughActor(Actor):
+    """Types the game's own solution, and then only looks."""
+
+    help = frozenset({"walkthrough"})
+
+    def initial_state(self, count: int) -> list[None]:
+        return [None] * count
+
+    def observe(self, state: Any, rows: Array, step: Step) -> Percept:
+        for row, walkthrough in zip(rows, step.labels["walkthrough"], strict=True):
+            require(len(walkthrough) > 0, "a game has no walkthrough to follow")
+            state[row] = state[row] or iter(walkthrough)
+        return Percept()
+
+    def act(self, state: Any, rows: Array, rngs: Sequence[np.random.Generator]) -> Decision:
+        return Decision([next(state[row], "look") for row in rows])

@@ -1,0 +1,29 @@
+"""Sources of training tasks."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from lit_rl.core.protocols import TaskSource
+from lit_rl.core.records import Task
+
+
+class ShuffledTasks(TaskSource):
+    """Goes through a fixed set again and again, in a new order each time."""
+
+    def __init__(self, tasks: Sequence[Task]) -> None:
+        self._tasks = tasks
+        self._remaining: list[int] = []
+
+    def sample(self, count: int, rng: np.random.Generator) -> list[Task]:
+        while len(self._remaining) < count:
+            self._remaining += rng.permutation(len(self._tasks)).tolist()
+        chosen, self._remaining = self._remaining[:count], self._remaining[count:]
+        return [self._tasks[index] for index in chosen]
+
+    def state_dict(self) -> dict[str, Any]:
+        return {"remaining": np.array(self._remaining, np.int64)}
+
+    def load_state_dict(self, state: Mapping[str, Any]) -> None:
+        self._remaining = [i for i in state["remaining"].tolist() if i < len(self._tasks)]

@@ -1,0 +1,20 @@
+"""Puts a fixed actor through the same evaluation as a learned one."""
+
+from lit_rl.core.protocols import Actor
+from lit_rl.core.records import Spec
+from lit_rl.loop import Agent
+
+
+class ReferenceAgent(Agent):
+    """An agent with nothing to train, for the random and scripted rows of a table.
+
+    Args:
+        policy: The actor that plays.
+    """
+
+    def __init__(self, spec: Spec, policy: Actor) -> None:
+        super().__init__(spec)
+        self.policy = policy
+
+    def actor(self, explore: bool) -> Actor:
+        return self.policy

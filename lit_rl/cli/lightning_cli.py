@@ -1,0 +1,169 @@
+"""LightningCLI in subclass mode, with our options, callbacks and one-line errors."""
+
+import argparse
+import logging
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import pytorch_lightning as pl
+import yaml
+from jsonargparse import Namespace
+from jsonargparse.typing import PositiveInt
+from pytorch_lightning.cli import LightningArgumentParser, LightningCLI
+from lightning_fabric.utilities.exceptions import MisconfigurationException
+
+from lit_rl.cli.option_errors import condense
+from lit_rl.cli.shipped import Config
+from lit_rl.cli.tracking import WandbOptions
+from lit_rl.core.errors import UserError
+from lit_rl.core.records import Spec
+from lit_rl.loop import Agent, Collector, TaskDataModule
+
+_TRAINER_DEFAULTS = {
+    "accelerator": "cpu",  # These networks are small, and acting is a step at a time.
+    "devices": 1,
+    "max_epochs": 10,
+    "num_sanity_val_steps": 0,
+    "log_every_n_steps": 100,
+    "enable_model_summary": False,
+}
+_IRRELEVANT_WARNINGS = (
+    "LeafSpec",
+    "will be removed in v5",
+    "does not have many workers",
+    "GPU available but not used",
+    "`IterableDataset` has `__len__`",
+    "ended before the epoch ended",
+    "in eval mode at the start of training",
+    "is smaller than the logging interval",
+    "args parameter is intended to run",
+    "overridden `transfer_batch_to_device`",
+)
+
+
+class Cli(LightningCLI):
+    """Parses and builds, and runs nothing. `spec` overrides the datamodule's own."""
+
+    def __init__(
+        self,
+        command: str,
+        configs: Sequence[tuple[Path, Config]],
+        options: Sequence[str],
+        spec: Spec | None,
+    ) -> None:
+        self._configs, self._spec = configs, spec
+        with one_line_errors():
+            super().__init__(
+                Agent,
+                TaskDataModule,
+                subclass_mode_model=True,
+                subclass_mode_data=True,
+                save_config_callback=None,
+                seed_everything_default=0,
+                trainer_defaults=_TRAINER_DEFAULTS,
+                parser_kwargs={
+                    "prog": f"lit-rl {command}",
+                    "exit_on_error": False,
+                    "allow_abbrev": False,
+                },
+                args=list(options),
+                run=False,
+                auto_configure_optimizers=False,
+            )
+
+    def add_arguments_to_parser(self, parser: LightningArgumentParser) -> None:
+        add = parser.add_argument
+        add("--run_dir", type=Path | None, help="The run's folder; by default a new one in runs/.")
+        add("--ckpt_path", type=str | None, help="A file or zoo:NAME to evaluate or resume.")
+        add(
+            "--init_from", type=str | None, help="A checkpoint whose weights a new run starts from."
+        )
+        add("--threads", type=PositiveInt, default=1, help="Torch's CPU threads.")
+        parser.add_class_arguments(Collector, "collector")
+        parser.add_class_arguments(WandbOptions, "wandb")
+        parser.link_arguments(
+            "data",
+            "model.init_args.spec",
+            compute_fn=lambda data: data.spec if self._spec is None else self._spec,
+            apply_on="instantiate",
+        )
+
+    def parse_arguments(self, parser: LightningArgumentParser, args: Any) -> None:
+        texts = [
+            f"--config={yaml.safe_dump(config, sort_keys=False)}" for _, config in self._configs
+        ]
+        try:
+            self.config = parser.parse_args([*texts, *args])
+        except argparse.ArgumentError as error:
+            raise UserError(self._explain(error, texts)) from error
+
+    def _explain(self, error: argparse.ArgumentError, texts: list[str]) -> str:
+        """Name the option, the cause and, if it came from one, the file."""
+        known = {key.replace(".init_args", "") for key in self.parser.get_defaults(True).keys()}  # noqa: SIM118
+        for count, (path, _) in enumerate(self._configs, start=1):
+            try:
+                parsed = self.parser.parse_args(texts[:count])
+            except argparse.ArgumentError as earlier:
+                if str(earlier) == str(error):
+                    return f"{path}: {condense(str(error), known)}"
+            else:
+                known |= {key.replace(".init_args", "") for key in parsed.keys()}  # noqa: SIM118
+        return condense(str(error), known)
+
+    def _parse_ckpt_path(self) -> None:
+        """The stored config comes first among the arguments, so that the command line wins."""
+
+    def instantiate_trainer(self, **kwargs: Any) -> Any:
+        """Put off until `make_trainer`, since each command needs a trainer of its own."""
+
+    def make_trainer(self, callbacks: list[pl.Callback], **overrides: Any) -> pl.Trainer:
+        settings = {**self.config_init["trainer"], **overrides}
+        own = settings.get("callbacks") or []
+        settings["callbacks"] = [*(own if isinstance(own, list) else [own]), *callbacks]
+        with one_line_errors():
+            return pl.Trainer(**settings)
+
+    def plain_config(self) -> Config:
+        """The whole config as plain data, with absolute paths, and without this run's own files."""
+        config = self.config.clone()
+        _make_paths_absolute(config)
+        plain = yaml.safe_load(self.parser.dump(config, skip_none=False, skip_validation=True))
+        return {key: value for key, value in plain.items() if key not in ("run_dir", "ckpt_path")}
+
+
+@contextmanager
+def quiet_lightning() -> Iterator[None]:
+    """Hides the notices and warnings of Lightning and jsonargparse that do not apply here."""
+    loggers = [logging.getLogger(name) for name in ("pytorch_lightning", "lightning_fabric")]
+    levels = [logger.level for logger in loggers]
+    with warnings.catch_warnings():
+        for phrase in _IRRELEVANT_WARNINGS:
+            warnings.filterwarnings("ignore", f"(?s).*{phrase}")
+        for logger in loggers:
+            logger.setLevel(logging.WARNING)
+        try:
+            yield
+        finally:
+            for logger, level in zip(loggers, levels, strict=True):
+                logger.setLevel(level)
+
+
+@contextmanager
+def one_line_errors() -> Iterator[None]:
+    """For building things from options: a refusal by any constructor is the user's mistake."""
+    try:
+        yield
+    except (ValueError, TypeError, MisconfigurationException, argparse.ArgumentError) as error:
+        cause: BaseException | None = error
+        while cause is not None and not isinstance(cause, UserError):
+            cause = cause.__cause__
+        raise UserError(str(cause or error)) from error
+
+
+def _make_paths_absolute(config: Namespace) -> None:
+    for key, value in config.items():
+        if isinstance(value, Path):
+            config[key] = value.expanduser().absolute()

@@ -1,0 +1,23 @@
+"""`lit-rl list`"""
+
+from lit_rl.cli.arguments import Parser
+from lit_rl.cli.display import table
+from lit_rl.cli.shipped import CONFIGS, shipped_configs, zoo_agents
+from lit_rl.core.files import read_json
+
+
+def run(command: str, arguments: list[str]) -> None:
+    Parser("lit-rl list", "Show the shipped configs and trained agents.").parse_args(arguments)
+    measured = read_json(CONFIGS / "measured.json")  # benchmarks/report.py writes it.
+    about = {
+        name: path.read_text(encoding="utf-8").splitlines()[0].removeprefix("# ")
+        for name, path in shipped_configs().items()
+    }
+    about |= {name: f"Trained with {measured[name]['config']}." for name in zoo_agents()}
+    rows = [["name", "score", "CPU time", ""]]
+    for name, text in about.items():
+        figures = measured.get(name)
+        score = f"{figures['score']:.3f}" if figures else "-"
+        cost = f"{figures['cpu_seconds']:.0f} s" if figures and figures["cpu_seconds"] else "-"
+        rows.append([name, score, cost, text])
+    print(table(rows))

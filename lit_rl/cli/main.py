@@ -1,0 +1,56 @@
+"""`lit-rl`: picks the command, and turns a user's mistake into one line and exit status 2."""
+
+import importlib
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+
+import lit_rl
+from lit_rl.cli.display import printable
+from lit_rl.core.errors import UserError, did_you_mean
+
+# A command's module is imported only when it runs: torch and Lightning take seconds.
+_COMMANDS = {
+    "fit": ("training", "Train an agent: lit-rl fit -c cooking/quick"),
+    "validate": ("training", "Score a checkpoint on the validation tasks"),
+    "test": ("training", "Score a checkpoint on unseen tasks: lit-rl test --ckpt_path P"),
+    "predict": ("training", "Write what a checkpoint does on every test task"),
+    "list": ("listing", "Show the shipped configs and trained agents"),
+    "play": ("play", "Play a text game, or watch an agent play it"),
+}
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    arguments = list(sys.argv[1:] if argv is None else argv)
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = _show_warning
+            _dispatch(arguments)
+    except BrokenPipeError:  # As in `lit-rl list | head -1`.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (UserError, OSError) as error:
+        print(f"lit-rl: error: {' '.join(printable(str(error)).split())}", file=sys.stderr)
+        raise SystemExit(2) from None
+    except KeyboardInterrupt:
+        raise SystemExit(130) from None
+
+
+def _dispatch(arguments: list[str]) -> None:
+    command = arguments[0] if arguments else "--help"
+    if command in ("-h", "--help"):
+        print(f"usage: lit-rl COMMAND [options]\n\n{lit_rl.__doc__}\n\ncommands:")
+        print(*(f"  {name:<10}{about}" for name, (_, about) in _COMMANDS.items()), sep="\n")
+        print("\n`lit-rl COMMAND --help` lists a command's options.")
+    elif command == "--version":
+        print(f"lit-rl {lit_rl.__version__}")
+    elif command in _COMMANDS:
+        module = importlib.import_module(f"lit_rl.cli.{_COMMANDS[command][0]}")
+        module.run(command, arguments[1:])
+    else:
+        hint = did_you_mean(command, _COMMANDS) or f"; use one of {', '.join(_COMMANDS)}"
+        raise UserError(f"unknown command {command!r}{hint}")
+
+
+def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
+    print(f"lit-rl: warning: {printable(str(message))}", file=sys.stderr)

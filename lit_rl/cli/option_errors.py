@@ -1,0 +1,40 @@
+"""jsonargparse's nested error reports, boiled down to the option and the cause."""
+
+import re
+from collections.abc import Iterable
+
+from lit_rl.core.errors import did_you_mean
+
+_KEY = re.compile(r'Parser key "([^"]+)"')
+_UNKNOWN = re.compile(r"Option '([^']+)' is not accepted|unrecognized arguments: (\S+)")
+_NOISE = re.compile(
+    r"Parser key|Does not validate|Subtypes:|Errors:|Problem with given class_path|Given value"
+    r"|Expected a <class 'NoneType'>|Expected a path but"
+)
+_PLAINER = (
+    (r"Type .* expects a function or a callable class: ", ""),
+    (r"\.? Got value: Namespace.*", ""),
+    (r"Expected a <class 'collections.abc.Sequence'>", "Expected a list such as [1,2]"),
+    (r"a typing.Literal\[(.*?)\]", r"one of \1"),
+    (r"<class '([^']*)'>", r"\1"),
+    (r"a dot import path string", "a class path such as package.module.Class"),
+    (r"\ba int\b", "an integer"),
+    (r"\. Got value: ", ", not "),
+    (r"^Expected", "expected"),
+)
+
+
+def condense(report: str, known_options: Iterable[str]) -> str:
+    path = _KEY.findall(report)
+    if unknown := _UNKNOWN.search(report):
+        option = ".".join([*path, unknown[1] or unknown[2].lstrip("-").split("=")[0]])
+        return f"unknown option {option}{did_you_mean(option, known_options, cutoff=0.8)}"
+    lines = [line.strip(" -") for line in report.splitlines()]
+    causes = [line for line in lines if line and not _NOISE.match(line)]
+    for pattern, replacement in _PLAINER:
+        causes = [re.sub(pattern, replacement, cause) for cause in causes]
+    cause = "; or ".join(causes[:3]) or "not a value that it can take"
+    given = re.search(r"Given value: (?!NestedArg|Namespace|\{)(.*)", report)
+    if given and not cause.endswith(given[1]):
+        cause += f", not {given[1]}"
+    return f"{'.'.join(path)}: {cause}" if path else cause

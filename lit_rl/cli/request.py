@@ -1,0 +1,96 @@
+"""From what the user typed to LightningCLI's arguments: shipped names and stored configs."""
+
+import dataclasses
+import json
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from lit_rl.cli.arguments import Parser
+from lit_rl.cli.lightning_cli import Cli
+from lit_rl.cli.shipped import find_checkpoint, read_configs
+from lit_rl.core.errors import UserError, require
+from lit_rl.loop.checkpoint_file import KEY, Checkpoint, read_checkpoint
+
+_FOR_EVALUATION = ("model", "data", "seed_everything", "threads")
+
+
+class Request:
+    """Options apply in this order: the checkpoint's, each config's, then the command line's."""
+
+    def __init__(self, arguments: Sequence[str], command: str) -> None:
+        parser = Parser("lit-rl", add_help=False)
+        parser.add_argument("-c", "--config", action="append", default=[])
+        parser.add_argument("--ckpt_path")
+        parser.add_argument("--init_from")
+        known, self._options = parser.parse_known_args(arguments)
+        self._command = command
+        self._configs = [found for name in known.config for found in read_configs(name)]
+        self.label = (
+            "-".join(self._configs[-1][0].with_suffix("").parts[-2:]) if self._configs else command
+        )
+        self.label = self.label.lstrip("./-")
+
+        paths = {
+            key: getattr(known, key) or self._configured(key) for key in ("ckpt_path", "init_from")
+        }
+        require(
+            not (known.ckpt_path and known.init_from), "give --ckpt_path or --init_from, not both"
+        )
+        require(
+            command == "fit" or not known.init_from, f"{command} takes --ckpt_path, not --init_from"
+        )
+        self.checkpoint = _open(paths["ckpt_path"])
+        self.initial = None if self.checkpoint or command != "fit" else _open(paths["init_from"])
+        if known.init_from:
+            self._options += ["--init_from", known.init_from]
+        if source := self.checkpoint or (None if self._configs else self.initial):
+            stored = source[1][KEY]["config"]
+            require(
+                bool(stored or self._configs),
+                f"{source[0]}: its agent was built by hand and carries no config: add --config",
+            )
+            if command != "fit":  # How it was trained, and on what device, does not carry over.
+                stored = {key: stored[key] for key in _FOR_EVALUATION if key in stored}
+            self._configs.insert(0, (source[0], stored))
+
+    def parse(self) -> Cli:
+        """Build the agent and the data. A checkpoint's vocabulary wins, as its weights need it."""
+        wants_help = any(
+            option == "-h" or option.split("=")[0].endswith("help") for option in self._options
+        )
+        has_model = any(option.split("=")[0] == "--model" for option in self._options)
+        needed = "--config, such as -c cooking/quick" if self._command == "fit" else "--ckpt_path"
+        require(bool(self._configs) or has_model or wants_help, f"{self._command} needs {needed}")
+        source = self.checkpoint or self.initial
+        spec = None if source is None else source[1][KEY]["spec"]
+        return Cli(self._command, self._configs, self._options, spec)
+
+    def _configured(self, key: str) -> Any:
+        return next((config[key] for _, config in reversed(self._configs) if key in config), None)
+
+
+def _open(name: str | None) -> tuple[Path, Checkpoint] | None:
+    if not name:
+        return None
+    path = find_checkpoint(name)
+    return path, read_checkpoint(path)
+
+
+def to_arguments(options: Mapping[str, Any] | None) -> list[str]:
+    """Python values as the command line would spell them. A class becomes its import path."""
+    arguments = []
+    for key, value in (options or {}).items():
+        spelled = value if isinstance(value, str) else json.loads(json.dumps(value, default=_spell))
+        arguments.append(f"--{key}={spelled if isinstance(spelled, str) else json.dumps(spelled)}")
+    return arguments
+
+
+def _spell(value: Any) -> Any:
+    if isinstance(value, type):
+        return f"{value.__module__}.{value.__qualname__}"
+    if dataclasses.is_dataclass(value) and not isinstance(value, type):
+        return dataclasses.asdict(value)
+    if isinstance(value, Path):
+        return str(value)
+    raise UserError(f"an option cannot be a {type(value).__name__}: give its class and arguments")

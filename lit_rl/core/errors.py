@@ -1,0 +1,30 @@
+"""The error that stands for a user's mistake."""
+
+import difflib
+import importlib.util
+from collections.abc import Iterable
+
+
+class UserError(Exception):
+    """Bad input. The command line prints the message as one line and exits with status 2."""
+
+
+def require(condition: bool, message: str) -> None:
+    """Raise a `UserError` with `message` unless `condition` holds."""
+    if not condition:
+        raise UserError(message)
+
+
+def require_extra(extra: str, purpose: str) -> None:
+    """Raise a `UserError` with the install command unless the extra's package is installed."""
+    if importlib.util.find_spec(extra) is None:
+        raise UserError(
+            f"{purpose} needs the {extra} extra: "
+            f"run `pip install '.[{extra}]'` in the lit-rl folder"
+        )
+
+
+def did_you_mean(word: str, known: Iterable[str], cutoff: float = 0.5) -> str:
+    """A clause that names the nearest known word, or nothing if none is near."""
+    nearest = difflib.get_close_matches(word, sorted(set(known) - {word}), n=1, cutoff=cutoff)
+    return f"; did you mean {nearest[0]}?" if nearest else ""

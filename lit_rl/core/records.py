@@ -1,0 +1,96 @@
+"""The plain records that pass between environments, actors, adders and buffers.
+
+Axes: B rows of a batch, T steps of an episode.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+Columns = dict[str, Array]
+"""Named arrays that agree in their first axis. Ragged data is `bytes` in an object array."""
+
+Spec = dict[str, Any]
+"""Plain data (vocabulary, sizes) that a datamodule gives to an agent and its submodules."""
+
+
+@dataclass(frozen=True)
+class Task:
+    """One thing to attempt: a game, a question, a problem."""
+
+    id: str
+    """Stable across runs and machines. Equal ids mean the same task."""
+    seed: int = 0
+    group: str = ""
+    """Scores are also reported for each group, such as a level."""
+    name: str = ""
+    """For people, where the id is a hash."""
+
+
+class TextObservation(NamedTuple):
+    text: str
+    """The reply to the last command."""
+    goal: str
+    """The objective or question, the same all episode."""
+
+
+@dataclass(frozen=True)
+class Step:
+    """What an environment returns for the rows that were reset or stepped."""
+
+    observations: Sequence[Any] | Array
+    labels: Mapping[str, Sequence[Any]]
+    """[B] for each label that was asked for."""
+    rewards: Columns = field(default_factory=dict)
+    """[B] for each named part. Empty after a reset, as are the flags."""
+    terminated: Array = field(default_factory=lambda: np.zeros(0, bool))
+    """The task ended by its own rules: nothing follows."""
+    truncated: Array = field(default_factory=lambda: np.zeros(0, bool))
+    """A limit cut the episode short: the last state still has a value."""
+
+
+@dataclass(frozen=True)
+class Percept:
+    """What an actor makes of a step."""
+
+    views: Array | None = None
+    """[B, ...] the tokenised observation to learn from; None if the actor learns nothing."""
+    rewards: Columns = field(default_factory=dict)
+    """[B] for each of the actor's own reward parts, for the action that led here."""
+
+
+@dataclass(frozen=True)
+class Decision:
+    actions: Sequence[Any] | Array
+    """[B] as the environment takes them."""
+    choices: Columns = field(default_factory=dict)
+    """[B] what a learner needs to know of them, such as an index and whether it was greedy."""
+
+
+@dataclass(frozen=True)
+class Episode:
+    task: Task
+    length: int
+    views: Array | None
+    """[T + 1, ...] each observation once, the last included."""
+    choices: Columns
+    """[T]"""
+    rewards: Columns
+    """[T] for each part, the environment's and the actor's."""
+    terminated: bool
+    outcome: dict[str, float]
+    """The environment's summary, with `score` and `steps`."""
+    observations: Sequence[Any] = ()
+    """[T + 1] as the environment gave them, if a transcript was asked for."""
+    actions: Sequence[Any] = ()
+    """[T] likewise."""
+
+
+def object_array(items: Sequence[Any]) -> Array:
+    """A one-axis array of the items themselves, whatever NumPy would make of them."""
+    return np.fromiter(items, dtype=object, count=len(items))

@@ -1,0 +1,30 @@
+"""Values that change with a saved counter."""
+
+from dataclasses import dataclass
+
+from lit_rl.core.errors import require
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """Holds `start` for `delay` updates, moves linearly to `end` over `updates`, and stays there.
+
+    Args:
+        start: The first value.
+        end: The last value.
+        updates: How long the change takes.
+        delay: Updates before it begins.
+    """
+
+    start: float
+    end: float
+    updates: int = 1
+    delay: int = 0
+
+    def __post_init__(self) -> None:
+        require(self.updates > 0, f"a schedule's updates must be positive, not {self.updates}")
+        require(min(self.start, self.end, self.delay) >= 0, f"negative value in {self}")
+
+    def at(self, update: int) -> float:
+        done = min(max((update - self.delay) / self.updates, 0.0), 1.0)
+        return self.start + done * (self.end - self.start)

@@ -1,0 +1,136 @@
+"""The base of every agent."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import TYPE_CHECKING, Any, cast
+
+import pytorch_lightning as pl
+import torch
+
+import lit_rl
+from lit_rl.acting import rollout
+from lit_rl.core.errors import require
+from lit_rl.core.protocols import Actor, Env
+from lit_rl.core.records import Episode, Spec, Task
+from lit_rl.loop import checkpoint_file
+from lit_rl.loop.dataset import Stream
+from lit_rl.metrics import OutcomeMeans
+
+if TYPE_CHECKING:
+    from lit_rl.loop.datamodule import TaskDataModule
+
+
+@dataclass
+class Progress:
+    """The counters that schedules follow. `global_step` would count each optimiser apart."""
+
+    env_steps: int = 0
+    episodes: int = 0
+    updates: int = 0
+    cpu_seconds: float = 0.0
+
+
+class Agent(pl.LightningModule):
+    """A subclass gives an actor and, if it learns, `streams`, `training_step` and an optimiser.
+
+    Validation, testing and prediction all play the datamodule's tasks with `actor(explore=False)`.
+
+    Args:
+        spec: The datamodule's vocabulary and sizes. The command line fills it in.
+    """
+
+    def __init__(self, spec: Spec) -> None:
+        super().__init__()
+        self.spec = spec
+        self.streams: dict[str, Stream] = {}
+        self.progress = Progress()
+        self.config: dict[str, Any] = {}
+        """What built this agent. Checkpoints carry it, so that they need nothing else."""
+        self.seen_tasks: set[str] = set()
+        """The ids of the tasks that it was trained or validated on. Tests leave them out."""
+        self.evaluated: list[Episode] = []
+        self.scores: dict[str, float] = {}
+        """The episodes and the metrics of the latest validation, test or prediction."""
+        self._recorded: dict[str, list[float]] = defaultdict(list)
+
+    def actor(self, explore: bool) -> Actor:
+        """The policy as it is now: the one that collects, or the one that is judged."""
+        raise NotImplementedError
+
+    def play(
+        self, env: Env, tasks: Sequence[Task], seeds: int | Sequence[int] = 0, explore: bool = False
+    ) -> list[Episode]:
+        """Whole episodes, without gradients or dropout; with transcripts unless exploring."""
+        modes = [(module, module.training) for module in self.modules()]
+        self.eval()
+        try:
+            with torch.no_grad():
+                return rollout(self.actor(explore), env, tasks, seeds, transcript=not explore)
+        finally:
+            for module, mode in modes:
+                module.training = mode
+
+    def record(self, **values: float) -> None:
+        """Note values in `training_step`, to be logged as means. `self.log` costs far more."""
+        for name, value in values.items():
+            self._recorded[name].append(value)
+
+    def take_recorded(self) -> dict[str, float]:
+        """The means of what was recorded since the last call."""
+        means = {name: sum(values) / len(values) for name, values in self._recorded.items()}
+        self._recorded.clear()
+        return means
+
+    def transfer_batch_to_device(
+        self, batch: Any, device: torch.device, dataloader_idx: int
+    ) -> Any:
+        if isinstance(batch, dict):
+            return {name: part.to(device) for name, part in batch.items()}
+        return batch  # Tasks stay where they are.
+
+    def validation_step(self, tasks: Sequence[Task], batch_idx: int) -> None:
+        data = cast("TaskDataModule", self.trainer.datamodule)  # type: ignore[attr-defined]
+        episodes = self.play(data.make_env(training=False), tasks, self.seed)
+        self.evaluated = [*self.evaluated, *episodes] if batch_idx else episodes
+
+    def test_step(self, tasks: Sequence[Task], batch_idx: int) -> None:
+        self.validation_step(tasks, batch_idx)
+
+    def predict_step(self, tasks: Sequence[Task], batch_idx: int) -> list[Episode]:
+        self.validation_step(tasks, batch_idx)
+        return self.evaluated[-len(tasks) :]
+
+    @property
+    def seed(self) -> int:
+        """Of collection, sampling and evaluation: the config's, or else torch's."""
+        seed = self.config.get("seed_everything")
+        return seed if type(seed) is int else torch.initial_seed()
+
+    def on_validation_epoch_end(self) -> None:
+        self._summarise("val/")
+
+    def on_test_epoch_end(self) -> None:
+        self._summarise("test/")
+
+    def _summarise(self, prefix: str) -> None:
+        means = OutcomeMeans()
+        means.update(self.evaluated)
+        self.scores = means.compute(prefix)
+        self.log_dict(self.scores, logger=False)  # For callbacks. The reporter feeds the loggers.
+
+    def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        checkpoint[checkpoint_file.KEY] = {
+            "format": checkpoint_file.FORMAT,
+            "version": lit_rl.__version__,
+            "config": self.config,
+            "spec": self.spec,
+            "progress": asdict(self.progress),
+            "seen_tasks": sorted(self.seen_tasks),
+        }
+
+    def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        ours = checkpoint[checkpoint_file.KEY]
+        require(ours["spec"] == self.spec, "the checkpoint has another vocabulary than this agent")
+        self.progress = Progress(**ours["progress"])
+        self.seen_tasks |= set(ours["seen_tasks"])

@@ -1,0 +1,119 @@
+"""The one place where training steps an environment."""
+
+import time
+from typing import TYPE_CHECKING, Any, cast
+
+import numpy as np
+import pytorch_lightning as pl
+import torch
+
+from lit_rl.core.errors import require
+from lit_rl.core.protocols import Stateful
+from lit_rl.loop.agent import Agent
+from lit_rl.loop.dataset import ReplayDataset
+from lit_rl.loop.plain import from_plain, to_plain
+from lit_rl.metrics import OutcomeMeans
+
+if TYPE_CHECKING:
+    from lit_rl.loop.datamodule import TaskDataModule
+
+_MAX_FRUITLESS_ROUNDS = 1000
+
+
+class Collector(pl.Callback):
+    """Plays whole episodes between updates and adds them to the agent's streams.
+
+    No game is half played at a checkpoint, so its state (replay, task source and random
+    generators) is enough for an exact resume.
+
+    Args:
+        episodes: Episodes played together in one round.
+        steps_per_update: Environment steps for each update, on average.
+        warmup_steps: Environment steps before the first update.
+        updates_per_epoch: Updates between validations and checkpoints.
+    """
+
+    def __init__(
+        self,
+        episodes: int = 32,
+        steps_per_update: float = 4.0,
+        warmup_steps: int = 1000,
+        updates_per_epoch: int = 500,
+    ) -> None:
+        require(episodes > 0, f"collector.episodes must be positive, not {episodes}")
+        require(updates_per_epoch > 0, "collector.updates_per_epoch must be positive")
+        require(min(steps_per_update, warmup_steps) >= 0, "collector steps cannot be negative")
+        self.episodes, self.steps_per_update = episodes, steps_per_update
+        self.warmup_steps, self.updates_per_epoch = warmup_steps, updates_per_epoch
+        self.outcomes = OutcomeMeans()
+        self._parts: dict[str, Stateful] = {}
+
+    def dataset(self, agent: Agent) -> ReplayDataset:
+        return ReplayDataset(agent.streams, self.updates_per_epoch, self._rng)
+
+    def setup(self, trainer: pl.Trainer, pl_module: pl.LightningModule, stage: str) -> None:
+        if stage != "fit":
+            return
+        agent = cast(Agent, pl_module)
+        data = cast("TaskDataModule", trainer.datamodule)  # type: ignore[attr-defined]
+        self._env, self._source = data.make_env(training=True), data.task_source()
+        self._rng = np.random.default_rng(agent.seed)
+        self._torch_rng = torch.Generator().manual_seed(int(self._rng.integers(2**63))).get_state()
+        self._parts = {f"buffer/{name}": stream.buffer for name, stream in agent.streams.items()}
+        self._parts["tasks"] = self._source
+
+    def on_train_start(self, trainer: pl.Trainer, pl_module: pl.LightningModule) -> None:
+        torch.set_rng_state(self._torch_rng)  # Only now, since a sanity validation may have drawn.
+        self._clock = time.process_time()
+        self._catch_up(cast(Agent, pl_module))
+
+    def on_train_batch_end(
+        self, trainer: pl.Trainer, pl_module: pl.LightningModule, *_: Any
+    ) -> None:
+        # Here, and not at the batch's start, so that no sampled slot is overwritten mid-update.
+        agent = cast(Agent, pl_module)
+        agent.progress.updates += 1
+        self._catch_up(agent)
+
+    def _catch_up(self, agent: Agent) -> None:
+        progress = agent.progress
+        while progress.env_steps < self.warmup_steps + progress.updates * self.steps_per_update:
+            self._play_round(agent)
+        for name, stream in agent.streams.items():
+            rounds = 0
+            while not len(stream.buffer):
+                require(rounds < _MAX_FRUITLESS_ROUNDS, f"no episode adds to the stream {name!r}")
+                self._play_round(agent)
+                rounds += 1
+        now = time.process_time()
+        progress.cpu_seconds += now - self._clock
+        self._clock = now
+
+    def _play_round(self, agent: Agent) -> None:
+        tasks = self._source.sample(self.episodes, self._rng)
+        seeds = self._rng.integers(2**63, size=len(tasks)).tolist()
+        episodes = agent.play(self._env, tasks, seeds, explore=True)
+        for stream in agent.streams.values():
+            for episode in episodes:
+                stream.buffer.add(stream.adder(episode))
+        agent.progress.episodes += len(episodes)
+        agent.progress.env_steps += sum(episode.length for episode in episodes)
+        self.outcomes.update(episodes)
+
+    def state_dict(self) -> dict[str, Any]:
+        if not self._parts:
+            return {}
+        return {
+            "parts": to_plain({name: part.state_dict() for name, part in self._parts.items()}),
+            "rng": self._rng.bit_generator.state,
+            "torch_rng": torch.get_rng_state(),
+        }
+
+    def load_state_dict(self, state_dict: dict[str, Any]) -> None:
+        if not self._parts:  # Evaluation needs none of it.
+            return
+        states = from_plain(state_dict["parts"])
+        for name, part in self._parts.items():
+            part.load_state_dict(states[name])
+        self._rng.bit_generator.state = state_dict["rng"]
+        self._torch_rng = state_dict["torch_rng"]

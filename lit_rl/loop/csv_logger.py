@@ -1,0 +1,60 @@
+"""`metrics.csv`, which survives a resume. Lightning's CSV logger would delete it."""
+
+import csv
+import io
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from pytorch_lightning.loggers import Logger
+
+from lit_rl.core.files import write_text
+
+
+class CsvLogger(Logger):
+    """One row a call, with a column for every metric so far. The step is the column `updates`."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__()
+        self.path = path
+        self._columns: dict[str, None] = {}
+
+    @property
+    def name(self) -> str:
+        return "csv"
+
+    @property
+    def version(self) -> str:
+        return ""
+
+    def log_hyperparams(self, params: Any, *args: Any, **kwargs: Any) -> None:
+        """They are in config.yaml."""
+
+    def log_metrics(self, metrics: Mapping[str, float], step: int | None = None) -> None:
+        row = {"updates": step or 0, **metrics}
+        if row.keys() <= self._columns.keys():
+            with self.path.open("a", newline="", encoding="utf-8") as file:
+                csv.DictWriter(file, list(self._columns)).writerow(row)
+        else:
+            self._rewrite([*self._read(), row])
+
+    def rewind(self, updates: int) -> None:
+        """Forget the rows that a run wrote after the checkpoint from which it now resumes."""
+        if rows := self._read():
+            self._rewrite([row for row in rows if int(row["updates"]) <= updates])
+
+    def _read(self) -> list[dict[str, Any]]:
+        if not self.path.exists():
+            return []
+        with self.path.open(newline="", encoding="utf-8-sig") as file:
+            rows = csv.DictReader(file)
+            return [row for row in rows if None not in row.values()]  # A kill may cut the last.
+
+    def _rewrite(self, rows: list[dict[str, Any]]) -> None:
+        self._columns = dict.fromkeys(name for row in rows for name in row)
+        text = io.StringIO()
+        writer = csv.DictWriter(text, list(self._columns))
+        if rows:
+            writer.writeheader()
+            writer.writerows(rows)
+        write_text(self.path, text.getvalue())

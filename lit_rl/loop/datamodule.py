@@ -1,0 +1,116 @@
+"""The base of every world's datamodule."""
+
+import warnings
+from collections.abc import Collection, Sequence
+from typing import Any, Literal, cast
+
+import pytorch_lightning as pl
+import torch
+from torch.utils.data import DataLoader, Dataset
+
+from lit_rl.acting import ShuffledTasks
+from lit_rl.core.errors import UserError, require
+from lit_rl.core.protocols import Env, TaskSource
+from lit_rl.core.records import Spec, Task
+from lit_rl.loop.agent import Agent
+from lit_rl.loop.collector import Collector
+
+Split = Literal["train", "valid", "test"]
+
+_LOCKSTEP = 100
+
+
+class TaskDataModule(pl.LightningDataModule):
+    """A subclass gives `tasks`, `make_env` and, for agents that need one, a `spec`.
+
+    Args:
+        allow_seen: Also test on tasks that the agent was trained or validated on.
+    """
+
+    def __init__(self, allow_seen: bool = False) -> None:
+        super().__init__()
+        self.allow_seen = allow_seen
+
+    @property
+    def spec(self) -> Spec:
+        """Plain data for building an agent. Nothing in it may come from the test split."""
+        return {}
+
+    @property
+    def conditions(self) -> dict[str, Any]:
+        """Plain data that a score depends on, such as the step limit. Results record it."""
+        return {}
+
+    def tasks(self, split: Split) -> Sequence[Task]:
+        """Finite and ordered. A split is read only when it is asked for."""
+        raise NotImplementedError
+
+    def make_env(self, training: bool) -> Env:
+        raise NotImplementedError
+
+    def task_source(self) -> TaskSource:
+        """Override it for a curriculum, or for endless tasks."""
+        return ShuffledTasks(self.tasks("train"))
+
+    def test_tasks(self, seen: Collection[str]) -> Sequence[Task]:
+        """The test split, less the tasks whose ids are in `seen`."""
+        tasks = self.tasks("test")
+        unseen = tasks if self.allow_seen else [task for task in tasks if task.id not in seen]
+        require(
+            len(unseen) > 0,
+            f"the agent was trained or validated on all {len(tasks)} test tasks; "
+            "pass --data.allow_seen true to test on them anyway",
+        )
+        return unseen
+
+    def check(self, command: str, seen: Collection[str]) -> None:
+        """Read all that a command will need, so that bad data is refused before it starts."""
+        if command in ("test", "predict"):
+            self.test_tasks(seen)
+        else:
+            require(len(self.tasks("valid")) > 0, "there are no validation tasks")
+
+    def setup(self, stage: str) -> None:
+        if stage == "fit":
+            tasks = (*self.tasks("train"), *self.tasks("valid"))
+            self._agent.seen_tasks.update(task.id for task in tasks)
+
+    def train_dataloader(self) -> DataLoader[Any]:
+        callbacks = self.trainer.callbacks  # type: ignore[union-attr]
+        collector = next((c for c in callbacks if isinstance(c, Collector)), None)
+        if collector is None:
+            raise UserError("nothing would fill the replay: add a Collector to the callbacks")
+        return _loader(collector.dataset(self._agent))
+
+    def val_dataloader(self) -> DataLoader[Any]:
+        tasks = self.tasks("valid")
+        training = {task.id for task in self.tasks("train")}
+        held_out = [task for task in tasks if task.id not in training]
+        if not held_out:
+            warnings.warn("validating on training tasks, for want of others", stacklevel=2)
+        return _task_loader(held_out or tasks)
+
+    def test_dataloader(self) -> DataLoader[Any]:
+        return _task_loader(self.test_tasks(self._agent.seen_tasks))
+
+    def predict_dataloader(self) -> DataLoader[Any]:
+        return self.test_dataloader()
+
+    @property
+    def _agent(self) -> Agent:
+        assert self.trainer is not None
+        return cast(Agent, self.trainer.lightning_module)
+
+
+def _task_loader(tasks: Sequence[Task]) -> DataLoader[Any]:
+    batches = [tasks[start : start + _LOCKSTEP] for start in range(0, len(tasks), _LOCKSTEP)]
+    return _loader(cast(Dataset[Any], batches))
+
+
+def _loader(batches: Dataset[Any]) -> DataLoader[Any]:
+    # Without a generator of its own, each pass would draw from the global one and spoil a resume.
+    return DataLoader(batches, batch_size=None, collate_fn=_as_is, generator=torch.Generator())
+
+
+def _as_is(batch: Any) -> Any:
+    return batch

@@ -1,0 +1,48 @@
+"""The replay-backed dataset that training steps pull from."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from torch.utils.data import IterableDataset, get_worker_info
+
+from lit_rl.core.errors import require
+from lit_rl.core.protocols import Adder, Buffer, Sample
+
+
+@dataclass(frozen=True)
+class Stream:
+    """One path from episodes to batches."""
+
+    adder: Adder
+    buffer: Buffer
+    batch_size: int
+    collate: Callable[[Sample], Any]
+    """Makes the batch: a tensor, or any object with a `to(device)` method."""
+
+    def __post_init__(self) -> None:
+        require(self.batch_size > 0, f"batch_size must be positive, not {self.batch_size}")
+
+
+class ReplayDataset(IterableDataset[dict[str, Any]]):
+    """An epoch of `length` batches, each drawn only when it is asked for.
+
+    Having a length keeps Lightning from fetching a batch ahead, which would hold stale priorities.
+    """
+
+    def __init__(
+        self, streams: Mapping[str, Stream], length: int, rng: np.random.Generator
+    ) -> None:
+        self.streams, self.length, self.rng = streams, length, rng
+
+    def __len__(self) -> int:
+        return self.length
+
+    def __iter__(self) -> Iterator[dict[str, Any]]:
+        require(get_worker_info() is None, "replay cannot use DataLoader workers: they see a copy")
+        for _ in range(self.length):
+            yield {
+                name: stream.collate(stream.buffer.sample(stream.batch_size, self.rng))
+                for name, stream in self.streams.items()
+            }

@@ -1,0 +1,88 @@
+"""Sends metrics to the loggers, with environment steps as the x-axis."""
+
+import time
+from dataclasses import asdict
+from typing import Any, cast
+
+import pytorch_lightning as pl
+from pytorch_lightning.loggers import WandbLogger
+
+from lit_rl.acting.transcript import transcript
+from lit_rl.loop.agent import Agent
+from lit_rl.loop.collector import Collector
+from lit_rl.loop.csv_logger import CsvLogger
+
+_TABLE_ROWS = 12
+
+
+class Reporter(pl.Callback):
+    """Logs a row of means every `log_every_n_steps` updates, and one after each evaluation."""
+
+    def __init__(self, collector: Collector) -> None:
+        self._collector = collector
+        self.latest: dict[str, float] = {}
+        """The last value of every metric."""
+
+    def setup(self, trainer: pl.Trainer, pl_module: pl.LightningModule, stage: str) -> None:
+        for logger in trainer.loggers:
+            logger.log_hyperparams(cast(Agent, pl_module).config)
+            if isinstance(logger, WandbLogger):
+                logger.experiment.define_metric("*", step_metric="env_steps")
+
+    def on_train_start(self, trainer: pl.Trainer, pl_module: pl.LightningModule) -> None:
+        progress = cast(Agent, pl_module).progress
+        self._mark = time.perf_counter(), progress.env_steps, progress.updates
+        for logger in trainer.loggers:
+            if isinstance(logger, CsvLogger):
+                logger.rewind(progress.updates)
+
+    def on_train_batch_end(
+        self, trainer: pl.Trainer, pl_module: pl.LightningModule, *_: Any
+    ) -> None:
+        agent = cast(Agent, pl_module)
+        progress, every = agent.progress, trainer.log_every_n_steps  # type: ignore[attr-defined]
+        if not trainer.is_last_batch and (not every or progress.updates % every):
+            return
+        then, steps, updates = self._mark
+        now = time.perf_counter()
+        self._mark = now, progress.env_steps, progress.updates
+        row = self._collector.outcomes.compute("train/")
+        self._collector.outcomes.reset()
+        row |= {f"train/{name}": value for name, value in agent.take_recorded().items()}
+        row |= {f"replay/{name}": len(stream.buffer) for name, stream in agent.streams.items()}
+        row["speed/env_steps_per_second"] = (progress.env_steps - steps) / (now - then)
+        row["speed/updates_per_second"] = (progress.updates - updates) / (now - then)
+        self._log(trainer, agent, row)
+
+    def on_validation_end(self, trainer: pl.Trainer, pl_module: pl.LightningModule) -> None:
+        if not trainer.sanity_checking:
+            self._log_evaluation(trainer, cast(Agent, pl_module), "val")
+
+    def on_test_end(self, trainer: pl.Trainer, pl_module: pl.LightningModule) -> None:
+        self._log_evaluation(trainer, cast(Agent, pl_module), "test")
+
+    def _log_evaluation(self, trainer: pl.Trainer, agent: Agent, prefix: str) -> None:
+        self._log(trainer, agent, agent.scores)
+        for logger in trainer.loggers:
+            if isinstance(logger, WandbLogger):
+                logger.experiment.log(
+                    {f"{prefix}/games": _table(agent), "env_steps": agent.progress.env_steps}
+                )
+
+    def _log(self, trainer: pl.Trainer, agent: Agent, metrics: dict[str, float]) -> None:
+        row = asdict(agent.progress) | metrics
+        self.latest |= row
+        for logger in trainer.loggers:
+            logger.log_metrics(row, step=agent.progress.updates)
+
+
+def _table(agent: Agent) -> Any:
+    """Episodes spread evenly over the split, so that every group shows."""
+    import wandb
+
+    stride = -(-len(agent.evaluated) // _TABLE_ROWS)
+    rows = [
+        [e.task.name or e.task.id, e.task.group, e.outcome["score"], e.length, transcript(e)]
+        for e in agent.evaluated[::stride]
+    ]
+    return wandb.Table(["task", "group", "score", "steps", "transcript"], rows)

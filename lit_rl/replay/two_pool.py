@@ -1,0 +1,56 @@
+"""Replay that keeps rare rewarding items in a pool of their own (Narasimhan et al., 2015)."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from lit_rl.core.errors import require
+from lit_rl.core.protocols import Buffer, Sample
+from lit_rl.core.records import Array, Columns
+from lit_rl.replay.ring import RingBuffer
+
+
+class TwoPoolBuffer(Buffer):
+    """Two rings. While one is empty, the other fills the whole batch.
+
+    Args:
+        capacity: The most items kept, in both pools together.
+        fraction: The favoured pool's share of the capacity, and of every batch.
+        column: An item is favoured if its value in this column is above 0.
+    """
+
+    def __init__(
+        self, capacity: int = 100_000, fraction: float = 0.25, column: str = "reward"
+    ) -> None:
+        favoured = round(capacity * fraction)
+        require(0 < favoured < capacity, f"fraction {fraction} of {capacity} leaves a pool no room")
+        self.fraction, self.column = fraction, column
+        self._favoured, self._other = RingBuffer(favoured), RingBuffer(capacity - favoured)
+
+    def __len__(self) -> int:
+        return len(self._favoured) + len(self._other)
+
+    def add(self, items: Columns) -> None:
+        require(self.column in items, f"replay items have no column {self.column!r}")
+        favoured = items[self.column] > 0
+        for pool, chosen in ((self._favoured, favoured), (self._other, ~favoured)):
+            pool.add({name: column[chosen] for name, column in items.items()})
+
+    def sample(self, count: int, rng: np.random.Generator) -> Sample:
+        share = round(count * self.fraction) if len(self._other) else count
+        share = share if len(self._favoured) else 0
+        counts = ((self._favoured, share), (self._other, count - share))
+        parts = [pool.sample(n, rng).items for pool, n in counts if n]
+        items = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+        return Sample(items, np.arange(count), np.ones(count, np.float32))
+
+    def update_priorities(self, keys: Array, errors: Array) -> None:
+        """An item's pool is settled when it is added."""
+
+    def state_dict(self) -> dict[str, Any]:
+        return {"favoured": self._favoured.state_dict(), "other": self._other.state_dict()}
+
+    def load_state_dict(self, state: Mapping[str, Any]) -> None:
+        self._favoured.load_state_dict(state.get("favoured", {}))
+        self._other.load_state_dict(state.get("other", {}))

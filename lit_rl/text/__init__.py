@@ -1,0 +1,1 @@
+"""Triples, commands and vocabularies. No torch."""

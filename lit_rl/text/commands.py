@@ -1,0 +1,46 @@
+"""A command as a template and its arguments."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import filterfalse
+
+from lit_rl.core.errors import UserError
+
+MAX_ARGUMENTS = 2
+
+_FORM = re.compile(r"(\S*)(?: (.+?)(?: (from|on|onto|in|into|with|to) (.+))?)?", re.DOTALL)
+
+
+@lru_cache(maxsize=1 << 14)
+def split_command(command: str) -> tuple[str, tuple[str, ...]]:
+    """Blank out what a command acts on.
+
+    >>> split_command("cook red apple with BBQ")
+    ('cook _ with _', ('red apple', 'bbq'))
+    >>> split_command("look")
+    ('look', ())
+    """
+    match = _FORM.fullmatch(" ".join(command.lower().split()))
+    assert match is not None  # Every text matches.
+    verb, first, preposition, second = match.groups()
+    if first is None:
+        return verb, ()
+    if second is None:
+        return f"{verb} _", (first,)
+    return f"{verb} _ {preposition} _", (first, second)
+
+
+class CommandFilter:
+    """Leaves out the commands that match a regular expression whole, unless that leaves none."""
+
+    def __init__(self, ignore: str | None) -> None:
+        try:
+            self._ignore = re.compile(ignore or "(?!)")
+        except re.error as error:
+            raise UserError(
+                f"ignore_commands {ignore!r} is no regular expression: {error}"
+            ) from None
+
+    def __call__(self, commands: Sequence[str]) -> Sequence[str]:
+        return list(filterfalse(self._ignore.fullmatch, commands)) or commands

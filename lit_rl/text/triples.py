@@ -1,0 +1,19 @@
+"""Belief graphs as sets of triples, in GATA's format."""
+
+Triple = tuple[str, str, str]
+"""(subject, object, relation) in lower case, such as ("knife", "table", "on")."""
+
+Graph = frozenset[Triple]
+
+PLAYER = "player"
+EXIT = "exit"
+
+OPPOSITE = {"north": "south", "south": "north", "east": "west", "west": "east"}
+COMPASS = {f"{direction}_of": direction for direction in OPPOSITE}
+RELATIONS = ("in", "on", "at", "is", "needs", "part_of", *COMPASS)
+
+
+def location(graph: Graph) -> str | None:
+    """The room that the graph puts the player in."""
+    rooms = [room for subject, room, relation in graph if subject == PLAYER and relation == "at"]
+    return min(rooms, default=None)

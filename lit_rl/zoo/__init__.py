@@ -1,0 +1,1 @@
+"""Trained checkpoints that ship with the package, named `zoo:<system>/<agent>`."""

@@ -1,0 +1,151 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import yaml
+from helpers import TINY, TINY_DATA, metric_rows, results
+
+import lit_rl
+from lit_rl.cli.shipped import CONFIGS, shipped_configs, zoo_agents
+from lit_rl.datamodules.cooking.games import read_game
+from lit_rl.modules import FullGraph
+
+BEST = "run/checkpoints/best.ckpt"
+HELP = {
+    "cooking/blind": ["admissible_commands"],
+    "cooking/full-graph": ["admissible_commands", "full_graph"],
+    "cooking/random": ["admissible_commands"],
+    "cooking/walkthrough": ["walkthrough"],
+}
+
+
+@pytest.fixture
+def trained(cli):
+    cli("fit", "-c", "cooking/quick", *TINY, "--run_dir=run")
+
+
+def files(folder):
+    return {path: path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
+
+
+@pytest.mark.parametrize("name", shipped_configs())
+def test_every_config_runs_and_declares_its_help(cli, request, name):
+    if name in ("cooking/random", "cooking/walkthrough"):
+        cli("test", "-c", name, *TINY_DATA, "--run_dir=run")
+    else:
+        needs_games = name in ("textworld/games", "cooking/levels")
+        folder = request.getfixturevalue("cooking_files")[0].parent if needs_games else None
+        games = [f"--data.games={folder}"] if name == "textworld/games" else []
+        cli("fit", "-c", name, *TINY, *games, "--run_dir=run")
+        cli("test", "--ckpt_path", BEST, "--run_dir=run")
+    found = results("run")
+    assert found["conditions"]["help"] == HELP.get(name, ["admissible_commands", "seen_graph"])
+    scores = [task["score"] for task in found["tasks"]]
+    assert found["metrics"]["test/score"] == pytest.approx(sum(scores) / len(scores))
+    assert (found["metrics"]["test/score"] == 1) == (name == "cooking/walkthrough")
+
+
+@pytest.mark.usefixtures("trained")
+def test_a_test_in_the_runs_own_folder_keeps_its_files(cli):
+    before = files("run")
+    assert {path.name for path in before} == {"config.yaml", "metrics.csv", "best.ckpt", "last.ckpt"}
+    shown = cli("test", "--ckpt_path", BEST, "--run_dir=run").out
+    assert before.items() < files("run").items()
+    assert "test/score" in shown and "\n> " in shown
+    cost = results("run")["cost"]
+    assert cost["updates"] == 8 and cost["cpu_seconds"] > 0
+    assert cost["env_steps"] == int(metric_rows("run")[-1]["env_steps"])
+
+
+@pytest.mark.usefixtures("trained")
+def test_a_checkpoint_needs_nothing_else_and_the_command_line_beats_it(cli):
+    Path(BEST).rename("alone.ckpt")
+    cli("test", "--ckpt_path=alone.ckpt", "--data.test.count=3", "--data.levels=[2]")
+    (folder,) = Path("runs").iterdir()
+    assert [task["group"] for task in results(folder)["tasks"]] == ["level-2"] * 3
+
+
+@pytest.mark.usefixtures("trained")
+def test_validate_reproduces_the_logged_score_and_predict_writes_every_step(cli):
+    cli("validate", "--ckpt_path", BEST, "--run_dir=out")
+    validation = json.loads(Path("out/validation.json").read_text())
+    assert validation["metrics"]["val/score"] == float(metric_rows("run")[-1]["val/score"])
+    cli("predict", "--ckpt_path", BEST, "--run_dir=out")
+    records = [json.loads(line) for line in Path("out/predictions.jsonl").read_text().splitlines()]
+    assert len(records) == 8
+    assert all(len(r["actions"]) == r["steps"] == len(r["observations"]) - 1 for r in records)
+
+
+@pytest.mark.usefixtures("trained")
+def test_a_runs_config_file_runs_again_alike(cli):
+    cli("fit", "-c", "run/config.yaml", "--run_dir=again")
+    assert metric_rows("again")[-2]["train/loss"] == metric_rows("run")[-2]["train/loss"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_users_config_extends_a_shipped_one(cli, encoding):
+    text = "extends: cooking/quick\nmodel:\n  init_args:\n    target_rate: 1e-2\n"
+    Path("mine.yaml").write_text(text, encoding=encoding, newline="\r\n")
+    config = yaml.safe_load(cli("fit", "-c", "mine.yaml", "--print_config").out)
+    assert config["model"]["init_args"]["target_rate"] == 0.01
+    assert config["trainer"]["gradient_clip_val"] == 5
+
+
+def test_one_line_of_python_builds_a_config_with_another_submodule():
+    options = dict(option[2:].split("=") for option in TINY)
+    experiment = lit_rl.build("cooking/quick", options | {"model.graph_updater": FullGraph})
+    assert not list(Path().iterdir())
+    experiment.fit()
+    tested = experiment.test()
+    assert "full_graph" in tested["conditions"]["help"]
+    again = lit_rl.load(experiment.run_dir / "checkpoints/best.ckpt")
+    assert isinstance(again.agent.graph_updater, FullGraph)
+    assert again.test()["tasks"] == tested["tasks"]
+
+
+@pytest.mark.parametrize("name", zoo_agents())
+def test_a_zoo_agent_reproduces_its_listed_score(cli, name):
+    cli("test", "--ckpt_path", name, "--run_dir=run")
+    listed = json.loads((CONFIGS / "measured.json").read_text())[name]["score"]
+    assert results("run")["metrics"]["test/score"] == pytest.approx(listed, abs=0.005)
+
+
+def test_list_has_a_line_for_everything_shipped(cli):
+    lines = cli("list").out.splitlines()[1:]
+    assert [line.split()[0] for line in lines] == [*shipped_configs(), *zoo_agents()]
+
+
+@pytest.mark.parametrize("arguments", [["--help"], ["list"], ["play", "level-1"]])
+def test_commands_without_a_model_do_not_import_torch(arguments):
+    program = "import sys; from lit_rl.cli.main import main; main(); assert 'torch' not in sys.modules"
+    subprocess.run([sys.executable, "-c", program, *arguments], input=b"look\n", check=True)
+
+
+def test_play_as_json_prints_the_opening_and_a_line_a_command(cli, cooking_files):
+    entry = read_game(cooking_files[0])
+    typed = ["", "\x1b[2J?", *entry.walkthrough, "look"]
+    lines = cli("play", cooking_files[0], "--json", stdin="\r\n".join(typed)).out.splitlines()
+    records = [json.loads(line) for line in lines]
+    assert len(records) == len(typed)  # One more for the opening; none after the end.
+    assert all(list(r) == ["text", "score", "done", "won", "admissible"] for r in records)
+    assert records[0]["text"].startswith(entry.scenario.objective)
+    assert "look" in records[0]["admissible"]
+    assert [r["done"] for r in records] == [False] * (len(typed) - 1) + [True]
+    assert (records[-1]["score"], records[-1]["won"]) == (4, True)
+    assert sum("Your score has just gone up" in r["text"] for r in records) == 4
+
+
+def test_play_has_no_step_limit_and_prints_no_control_characters(cli):
+    shown = cli("play", "level-3", stdin="look\x1b[2J\n" * 300).out
+    assert shown.count("> look") == 300 and "\x1b" not in shown
+
+
+def test_an_agent_plays_even_if_its_training_games_have_gone(cli, cooking_files):
+    Path("games").symlink_to(cooking_files[0].parent)
+    cli("fit", "-c", "cooking/quick", *TINY, "--data.games=games", "--run_dir=run")
+    Path("games").unlink()
+    shown = cli("play", "level-1", "--ckpt_path", BEST, "--json", "--max_steps=3").out
+    opening, *turns = map(json.loads, shown.splitlines())
+    assert 0 < len(turns) <= 3 and turns[0]["command"] in opening["admissible"]

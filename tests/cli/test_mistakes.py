@@ -1,0 +1,97 @@
+"""A user's mistake gives one line that names the cause, and loses nothing."""
+
+import importlib.util
+import os
+from pathlib import Path
+
+import pytest
+import torch
+from helpers import TINY, checkpoint
+
+QUICK = ["fit", "-c", "cooking/quick", *TINY]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["fitt"], "did you mean fit?"),
+        (["fit"], "-c cooking/quick"),
+        (["fit", "-c", "cooking/quik"], "did you mean cooking/quick?"),
+        (["fit", "-c", "cooking/random"], "nothing to learn"),
+        (["fit", "-c", "textworld/games"], "--data.games"),
+        (["test"], "needs --ckpt_path"),
+        (["test", *QUICK[1:]], "needs a trained agent"),
+        (["test", "--ckpt_path=gone.ckpt"], "gone.ckpt: no such checkpoint"),
+        (["test", "--ckpt_path=zoo:cooking/seen"], "did you mean zoo:cooking/seen-graph?"),
+        (["play"], "required: game"),
+        (["play", "gone.json"], "gone.json: no such file"),
+        ([*QUICK, "--trainer.max_epoch=3"], "did you mean trainer.max_epochs?"),
+        ([*QUICK, "--model.adder.gama=1"], "did you mean model.adder.gamma?"),
+        ([*QUICK, "--trainer.max_epochs=x"], "trainer.max_epochs: expected an integer, not x"),
+        ([*QUICK, "--model.adder.gamma=2"], "gamma must be from 0 to 1"),
+        ([*QUICK, "--model.graph_updater=a.Missing"], "model.graph_updater"),
+        ([*QUICK, "--data.levels=[9]"], "unknown level '9'"),
+        ([*QUICK, "--data.train.foods=x"], "expected one of 'train'"),
+        ([*QUICK, "--trainer.devices=2"], "one process"),
+    ],
+)
+def test_a_wrong_command_writes_nothing(refused, arguments, cause):
+    assert cause in refused(*arguments)
+    assert not list(Path().iterdir())
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("model: [", "mine.yaml, line 1: not valid YAML"),
+        ("", "mine.yaml: a config must be a mapping"),
+        ("extends: mine.yaml", "in a circle"),
+        ("extends: cooking/quick\ntrainr: {max_epochs: 1}", "mine.yaml: unknown option trainr"),
+        ("a: !!python/object/apply:os.getcwd []", "not valid YAML"),
+    ],
+)
+def test_a_bad_config_file_is_named(refused, text, cause):
+    Path("mine.yaml").write_text(text)
+    assert cause in refused("fit", "-c", "mine.yaml")
+
+
+def test_a_missing_extra_names_the_install_command(refused, monkeypatch):
+    find = importlib.util.find_spec
+    monkeypatch.setattr(
+        importlib.util, "find_spec", lambda name, *a: None if name == "textworld" else find(name, *a)
+    )
+    assert "pip install '.[textworld]'" in refused("fit", "-c", "cooking/levels")
+
+
+class Trap:
+    def __reduce__(self):
+        return os.mkdir, ("unpickled",)
+
+
+def test_bad_checkpoints_are_named_and_never_unpickled(cli, refused):
+    cli(*QUICK, "--run_dir=run")
+    whole = Path("run/checkpoints/last.ckpt").read_bytes()
+    newer = checkpoint("run")
+    newer["lit_rl"]["format"] += 1
+    for name, content in {"newer": newer, "foreign": {"a": 1}, "trap": {"lit_rl": Trap()}}.items():
+        torch.save(content, name)
+    Path("half").write_bytes(whole[: len(whole) // 2])
+    Path("empty").touch()
+    causes = {"newer": "upgrade", "foreign": "not a lit-rl", "run": "such as run/checkpoints/best"}
+    for name in ("newer", "foreign", "trap", "half", "empty", "run"):
+        for command in (["test", "--ckpt_path"], ["fit", "--ckpt_path"], [*QUICK, "--init_from"]):
+            line = refused(*command, name)
+            assert f"{name}: " in line and causes.get(name, "cut off") in line
+    assert not Path("unpickled").exists()
+
+
+def test_nothing_writes_over_a_run(cli, refused):
+    cli(*QUICK, "--trainer.max_epochs=2", "--run_dir=run")
+    before = {path: path.read_bytes() for path in Path("run").rglob("*.*")}
+    resume = ["fit", "--ckpt_path=run/checkpoints/last.ckpt"]
+    assert "already holds a run" in refused(*QUICK, "--run_dir=run")
+    assert "only weights" in refused("fit", "--ckpt_path=run/checkpoints/best.ckpt")
+    assert "larger --trainer.max_epochs" in refused(*resume, "--trainer.max_epochs=1")
+    assert "do not fit" in refused(*resume, "--model.command_generator.width=8")
+    assert "capacity" in refused(*resume, "--trainer.max_epochs=3", "--model.buffer.capacity=99")
+    assert before == {path: path.read_bytes() for path in Path("run").rglob("*.*")}

@@ -1,0 +1,100 @@
+import io
+import os
+import subprocess
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+from hypothesis import settings
+
+from lit_rl.cli.main import main
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_folders(tmp_path_factory):
+    """No test reads or writes the user's cache or wandb settings."""
+    home = tmp_path_factory.mktemp("home")
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith("WANDB_")]:
+            patch.delenv(name)
+        for name in ("LIT_RL_CACHE", "WANDB_CONFIG_DIR", "WANDB_CACHE_DIR", "WANDB_DATA_DIR"):
+            patch.setenv(name, str(home / name.lower()))
+        patch.setenv("NETRC", str(home / "netrc"))
+        patch.setenv("WANDB_BASE_URL", "http://127.0.0.1:9")
+        patch.setenv("WANDB_ERROR_REPORTING", "false")
+        patch.setenv("WANDB_MODE", "disabled")  # Starting wandb takes a second; its tests undo this.
+        yield
+
+
+@pytest.fixture(autouse=True)
+def _in_a_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+class Result(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def cli(capsys, monkeypatch):
+    """Runs `lit-rl ...` in this process, and checks its exit status."""
+
+    def run(*arguments, status=0, stdin=""):
+        monkeypatch.setattr(sys, "stdin", io.StringIO(stdin))
+        capsys.readouterr()
+        try:
+            main([str(argument) for argument in arguments])
+            code = 0
+        except SystemExit as stop:
+            code = stop.code
+        result = Result(code, *capsys.readouterr())
+        assert result.status == status, result
+        return result
+
+    return run
+
+
+@pytest.fixture
+def refused(cli):
+    """Runs a command that must fail with one line and status 2, and returns the line."""
+
+    def run(*arguments):
+        lines = cli(*arguments, status=2).err.splitlines()
+        assert len(lines) == 1 and lines[0].startswith("lit-rl: error: "), lines
+        return lines[0]
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def cooking_files():
+    """Twelve of TextWorld's own game files, of level 1."""
+    pytest.importorskip("textworld")
+    from lit_rl.datamodules.cooking.options import LEVELS
+    from lit_rl.datamodules.cooking.textworld_games import textworld_games
+    from lit_rl.datamodules.textworld_bridge.client import Worker
+
+    return [game.path for game in textworld_games(Worker(), LEVELS[1], "train", range(99), 12)]
+
+
+@pytest.fixture(scope="session")
+def coin_games(tmp_path_factory):
+    """A folder with three compiled games that are not about cooking."""
+    pytest.importorskip("textworld")
+    folder = tmp_path_factory.mktemp("coins")
+    program = """
+import sys, textworld, textworld.challenges as challenges
+for seed in range(3):
+    options = textworld.GameOptions()
+    options.seeds, options.path = seed, f"{sys.argv[1]}/coin{seed}.z8"
+    game = challenges.CHALLENGES["tw-coin_collector"][1]({"level": 2 + seed % 2}, options)
+    textworld.generator.compile_game(game, options)
+"""
+    subprocess.run([sys.executable, "-c", program, folder], check=True, capture_output=True)
+    return Path(folder)

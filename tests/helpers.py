@@ -1,0 +1,60 @@
+import csv
+import json
+import shutil
+from pathlib import Path
+
+import torch
+
+ROOT = Path(__file__).parent.parent
+
+TINY_DATA = [f"--data.{split}.count=2" for split in ("train", "valid", "test")]
+TINY = [
+    *TINY_DATA,
+    "--data.train_steps=12",
+    "--data.max_steps=12",
+    "--collector.episodes=4",
+    "--collector.warmup_steps=40",
+    "--collector.steps_per_update=10",
+    "--collector.updates_per_epoch=8",
+    "--trainer.max_epochs=1",
+    "--trainer.log_every_n_steps=4",
+    "--model.batch_size=8",
+]
+
+
+def checkpoint(run_dir, name="last"):
+    return torch.load(Path(run_dir, "checkpoints", f"{name}.ckpt"), weights_only=True)
+
+
+def results(run_dir):
+    return json.loads(Path(run_dir, "results.json").read_text())
+
+
+def metric_rows(run_dir):
+    with Path(run_dir, "metrics.csv").open(newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def same(first, second):
+    """Bit-for-bit equality of nested plain data and tensors."""
+    if isinstance(first, torch.Tensor):
+        return torch.equal(first, second)
+    if isinstance(first, dict):
+        return first.keys() == second.keys() and all(same(first[k], second[k]) for k in first)
+    if isinstance(first, list | tuple):
+        return len(first) == len(second) and all(map(same, first, second))
+    return first == second
+
+
+def training_state(run_dir):
+    """All that decides how a run goes on."""
+    saved = checkpoint(run_dir)
+    progress = {k: v for k, v in saved["lit_rl"]["progress"].items() if k != "cpu_seconds"}
+    return [saved["state_dict"], saved["optimizer_states"], saved["callbacks"], progress]
+
+
+def copy_games(paths, folder):
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    for path in paths:
+        shutil.copy(path, folder)
+    return Path(folder)

@@ -1,0 +1,85 @@
+from pathlib import Path
+
+import corridor
+import pytest
+import pytorch_lightning as pl
+import torch
+from helpers import TINY, checkpoint, metric_rows, results, same
+from torch.utils.data import DataLoader
+
+from lit_rl.core.errors import UserError
+from lit_rl.core.schedule import Schedule
+from lit_rl.loop import Collector
+from lit_rl.loop.dataset import ReplayDataset
+
+
+@pytest.mark.parametrize(("lr", "score"), [(0.05, 1.0), (0.0, 0.0)], ids=["learns", "control"])
+def test_a_users_own_world_and_agent_train_by_class_path(cli, lr, score):
+    cli("fit", *corridor.ARGUMENTS, f"--model.lr={lr}", "--trainer.max_epochs=10", "--run_dir=r")
+    cli("test", "--ckpt_path=r/checkpoints/best.ckpt", "--run_dir=r")
+    assert results("r")["metrics"]["test/score"] == score
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_a_plain_trainer_needs_only_the_collector():
+    data = corridor.CorridorData()
+    agent = corridor.TableAgent(data.spec)
+    quiet = {"max_epochs": 1, "logger": False, "enable_progress_bar": False, "accelerator": "cpu"}
+    with pytest.raises(UserError, match="add a Collector"):
+        pl.Trainer(**quiet).fit(agent, datamodule=data)
+    trainer = pl.Trainer(callbacks=[Collector(updates_per_epoch=7)], **quiet)
+    trainer.fit(agent, datamodule=data)
+    saved = torch.load(trainer.checkpoint_callback.best_model_path, weights_only=True)
+    assert saved["lit_rl"]["progress"]["updates"] == 7
+
+
+def test_environment_steps_keep_their_ratio_to_updates(cli):
+    cli("fit", *corridor.ARGUMENTS, "--trainer.max_epochs=5", "--run_dir=r")
+    rows = metric_rows("r")
+    for row in rows:
+        ahead = int(row["env_steps"]) - (200 + 5 * int(row["updates"]))
+        assert 0 <= ahead < 4 * 8  # Less than one round of episodes.
+    assert int(rows[-1]["updates"]) == 50
+
+
+def test_best_holds_only_weights_of_the_best_validation_and_the_whole_cost(cli):
+    cli("fit", "-c", "cooking/quick", *TINY, "--trainer.max_epochs=5", "--run_dir=r")
+    best = checkpoint("r", "best")
+    assert not {"optimizer_states", "callbacks"} & set(best)
+    rows = [row for row in metric_rows("r") if row["val/score"]]
+    top = max(reversed(rows), key=lambda row: (float(row["val/score"]), -float(row["val/steps"])))
+    assert best["lit_rl"]["progress"]["updates"] == int(top["updates"])
+    assert best["lit_rl"]["run_progress"]["updates"] == 40
+
+
+def test_init_from_takes_weights_and_vocabulary_but_starts_a_new_run(cli):
+    cli("fit", "-c", "cooking/quick", *TINY, "--run_dir=a")
+    frozen = ["--model.learning_rate.start=0", "--model.learning_rate.end=0", "--data.levels=1"]
+    cli("fit", "--init_from=a/checkpoints/best.ckpt", *frozen, "--run_dir=b")
+    first, second = checkpoint("a", "best"), checkpoint("b")
+    online = [key for key in first["state_dict"] if key.startswith("command_generator")]
+    assert all(same(first["state_dict"][key], second["state_dict"][key]) for key in online)
+    assert second["lit_rl"]["spec"] == first["lit_rl"]["spec"]
+    assert second["lit_rl"]["progress"]["updates"] == 8
+    assert set(second["lit_rl"]["seen_tasks"]) == set(first["lit_rl"]["seen_tasks"])
+    Path("a/checkpoints/best.ckpt").unlink()  # A resume does not need it again.
+    cli("fit", "--ckpt_path=b/checkpoints/last.ckpt", "--trainer.max_epochs=2")
+
+
+def test_schedules_follow_the_saved_counter_and_not_max_epochs(cli):
+    cli("fit", "-c", "cooking/quick", *TINY, "--model.epsilon.updates=100", "--run_dir=r")
+    cli("fit", "--ckpt_path=r/checkpoints/last.ckpt", "--trainer.max_epochs=2")
+    row = [row for row in metric_rows("r") if row["train/epsilon"]][-1]
+    schedule = Schedule(**checkpoint("r")["lit_rl"]["config"]["model"]["init_args"]["epsilon"])
+    assert float(row["train/epsilon"]) == pytest.approx(schedule.at(13.5))  # Updates 12 to 15.
+
+
+def test_a_schedule_waits_moves_and_stays():
+    schedule = Schedule(1.0, 0.5, updates=10, delay=5)
+    assert [schedule.at(update) for update in (0, 5, 10, 15, 99)] == [1, 1, 0.75, 0.5, 0.5]
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_loader_workers_are_refused():
+    with pytest.raises(UserError, match="workers"):
+        list(DataLoader(ReplayDataset({}, 1, None), batch_size=None, num_workers=1))

@@ -1,0 +1,134 @@
+"""N updates, a stop and N more equal 2N updates, bit for bit."""
+
+import errno
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import corridor
+import pytest
+import pytorch_lightning as pl
+from helpers import TINY, checkpoint, metric_rows, same, training_state
+
+from lit_rl.loop.checkpoint_file import read_checkpoint
+
+COOKING = ["-c", "cooking/quick", *TINY, "--model.buffer.capacity=150"]
+LAST = "split/checkpoints/last.ckpt"
+
+
+class SignalAt(pl.Callback):
+    """Sends this process a signal in the middle of an update, once."""
+
+    def __init__(self, update: int, number: int):
+        self.update, self.number = update, number
+
+    def on_before_backward(self, trainer, agent, loss):
+        if agent.progress.updates + 1 == self.update and not Path("signalled").exists():
+            Path("signalled").touch()
+            os.kill(os.getpid(), self.number)
+
+
+def signal_at(update, number):
+    sys.modules.setdefault("resume_tests", sys.modules[__name__])
+    return [
+        "--trainer.callbacks+=resume_tests.SignalAt",
+        f"--trainer.callbacks.update={update}",
+        f"--trainer.callbacks.number={int(number)}",
+    ]
+
+
+SignalAt.__module__ = "resume_tests"
+
+
+def validations(run_dir):
+    rows = [row for row in metric_rows(run_dir) if row["val/score"]]
+    return [(row["updates"], row["env_steps"], row["val/score"]) for row in rows]
+
+
+@pytest.mark.parametrize("setup", [COOKING, corridor.ARGUMENTS], ids=["cooking", "corridor"])
+def test_training_on_equals_unbroken_training(cli, setup):
+    cli("fit", *setup, "--trainer.max_epochs=4", "--run_dir=whole")
+    cli("fit", *setup, "--trainer.max_epochs=2", "--run_dir=split")
+    assert not same(training_state("whole"), training_state("split"))
+    cli("fit", "--ckpt_path", LAST, "--trainer.max_epochs=4")
+    assert same(training_state("whole"), training_state("split"))
+    assert same(checkpoint("whole", "best")["state_dict"], checkpoint("split", "best")["state_dict"])
+    assert validations("whole") == validations("split") and len(validations("split")) == 4
+
+
+@pytest.mark.parametrize(
+    ("update", "number"),
+    [(1, signal.SIGTERM), (9, signal.SIGINT), (10, signal.SIGTERM), (11, signal.SIGINT)],
+)
+def test_a_signal_saves_and_stops_and_the_resume_is_exact(cli, update, number):
+    handlers = signal.getsignal(signal.SIGINT), signal.getsignal(signal.SIGTERM)
+    setup = [*corridor.ARGUMENTS, "--trainer.max_epochs=3"]
+    cli("fit", *setup, "--run_dir=whole")
+    stopped = cli("fit", *setup, *signal_at(update, number), "--run_dir=split", status=128 + number)
+    assert f"--ckpt_path {LAST}" in stopped.err
+    assert checkpoint("split")["lit_rl"]["progress"]["updates"] == update
+    cli("fit", "--ckpt_path", LAST)
+    assert same(training_state("whole"), training_state("split"))
+    assert validations("whole") == validations("split")
+    assert handlers == (signal.getsignal(signal.SIGINT), signal.getsignal(signal.SIGTERM))
+
+
+def test_a_full_disk_leaves_the_last_checkpoint_and_an_exact_resume(cli, monkeypatch):
+    setup = [*corridor.ARGUMENTS, "--trainer.max_epochs=2"]
+    cli("fit", *setup, "--run_dir=whole")
+    real_fsync = os.fsync
+
+    def fsync(descriptor):
+        if Path(LAST).exists() and any(Path(LAST).parent.glob(".last.ckpt*")):
+            raise OSError(errno.ENOSPC, "No space left on device")
+        real_fsync(descriptor)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "fsync", fsync)
+        assert "No space left" in cli("fit", *setup, "--run_dir=split", status=2).err
+    assert sorted(path.name for path in Path(LAST).parent.iterdir()) == ["best.ckpt", "last.ckpt"]
+    assert checkpoint("split")["lit_rl"]["progress"]["updates"] == 0
+    cli("fit", "--ckpt_path", LAST)
+    assert same(training_state("whole"), training_state("split"))
+    assert validations("whole") == validations("split")
+
+
+def test_the_same_seed_gives_the_same_run_under_any_hash_seed(cli):
+    for name in "12":
+        command = [sys.executable, "-m", "lit_rl", "fit", *COOKING, f"--run_dir={name}"]
+        subprocess.run(command, env=os.environ | {"PYTHONHASHSEED": name}, check=True)
+    cli("fit", *COOKING, "--seed_everything=1", "--run_dir=other")
+    assert same(training_state("1"), training_state("2"))
+    assert not same(training_state("1")[0], training_state("other")[0])
+
+
+@pytest.mark.parametrize("kills", [2, pytest.param(20, marks=pytest.mark.slow)])
+def test_kill_9_leaves_checkpoints_that_load(cli, kills):
+    """With an epoch of one update, saving takes much of the time. Every other kill waits for it."""
+    setup = [*COOKING, "--collector.updates_per_epoch=1", "--data.max_steps=1"]
+    cli("fit", *setup, "--run_dir=split")
+    folder = Path(LAST).parent
+    for attempt in range(kills):
+        before = Path(LAST).stat().st_mtime_ns
+        command = [sys.executable, "-m", "lit_rl", "fit", "--ckpt_path", LAST]
+        process = subprocess.Popen([*command, "--trainer.max_epochs=-1"], stderr=subprocess.DEVNULL)
+        try:
+            while Path(LAST).stat().st_mtime_ns == before:
+                assert process.poll() is None
+                time.sleep(0.01)
+            time.sleep(0.013 * attempt)
+            while attempt % 2 and not any(folder.glob(".*.partial")):
+                assert process.poll() is None
+        finally:
+            process.kill()
+            process.wait()
+        for name in ("best.ckpt", "last.ckpt"):
+            assert read_checkpoint(folder / name)["state_dict"]
+    epochs = checkpoint("split")["lit_rl"]["progress"]["updates"] + 1
+    cli("fit", "--ckpt_path", LAST, f"--trainer.max_epochs={epochs}")
+    cli("fit", *setup, f"--trainer.max_epochs={epochs}", "--run_dir=whole")
+    assert same(training_state("whole"), training_state("split"))
+    assert not any(folder.glob(".*"))

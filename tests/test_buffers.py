@@ -1,0 +1,119 @@
+"""Each buffer against a slow, obvious twin."""
+
+import io
+from collections import Counter
+
+import numpy as np
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+
+from lit_rl.core.errors import UserError
+from lit_rl.core.records import object_array
+from lit_rl.loop.plain import from_plain, to_plain
+from lit_rl.replay import PrioritizedBuffer, RingBuffer, TwoPoolBuffer
+
+DRAWS = 20_000
+BATCH_SIZES = st.lists(st.integers(1, 25), min_size=1, max_size=6)
+
+
+def items(ids):
+    ids = np.asarray(ids)
+    views = object_array([bytes([i % 256, 0]) * (i % 3) for i in ids.tolist()])
+    return {"id": ids, "reward": (ids % 5 == 0).astype(np.float32), "view": views}
+
+
+def fill(buffer, sizes, start=0):
+    for size in sizes:
+        buffer.add(items(range(start, start + size)))
+        start += size
+    return list(range(start))
+
+
+def assert_frequencies(sample, expected):
+    """`expected` maps ids to weights; the bound is five standard errors."""
+    ids = sample.items["id"].tolist()
+    counts, total = Counter(ids), sum(expected.values())
+    assert set(counts) <= set(expected)
+    for key, weight in expected.items():
+        chance = weight / total
+        assert abs(counts[key] - chance * DRAWS) <= 5 * (DRAWS * chance * (1 - chance)) ** 0.5 + 2
+    assert sample.items["view"].tolist() == items(ids)["view"].tolist()
+
+
+@given(st.integers(1, 20), BATCH_SIZES)
+def test_ring_samples_the_newest_items_uniformly(capacity, sizes):
+    buffer = RingBuffer(capacity)
+    kept = fill(buffer, sizes)[-capacity:]
+    assert len(buffer) == len(kept)
+    assert_frequencies(buffer.sample(DRAWS, np.random.default_rng(0)), dict.fromkeys(kept, 1))
+
+
+@given(st.integers(4, 20), BATCH_SIZES)
+def test_two_pools_keep_their_shares(capacity, sizes):
+    buffer = TwoPoolBuffer(capacity, fraction=0.25)
+    added, room = fill(buffer, sizes), round(capacity / 4)
+    favoured = [i for i in added if i % 5 == 0][-room:]
+    other = [i for i in added if i % 5][-(capacity - room) :]
+    assert len(buffer) == len(favoured) + len(other)
+    expected = {i: 0.25 / len(favoured) for i in favoured} | {i: 0.75 / len(other) for i in other}
+    assert_frequencies(buffer.sample(DRAWS, np.random.default_rng(0)), expected)
+
+
+def test_an_empty_favoured_pool_does_not_shrink_the_batch():
+    buffer = TwoPoolBuffer(8)
+    buffer.add(items([1, 2]))
+    assert len(buffer.sample(8, np.random.default_rng(0)).items["id"]) == 8
+
+
+@given(st.integers(1, 30), BATCH_SIZES, st.floats(0, 1), st.floats(0, 1))
+def test_priorities_and_weights_follow_the_errors(capacity, sizes, alpha, beta):
+    buffer, rng = PrioritizedBuffer(capacity, alpha, beta, floor=0.01), np.random.default_rng(0)
+    twin, highest, start = {}, 1.0, 0
+    for size in sizes:
+        fill(buffer, [size], start)
+        twin |= dict.fromkeys(range(start, start + size), highest)
+        twin = dict(list(twin.items())[-capacity:])
+        start += size
+        sample = buffer.sample(4, rng)
+        errors = np.sin(sample.items["id"] + start) * 3
+        buffer.update_priorities(sample.keys, errors)
+        for key, error in zip(sample.items["id"].tolist(), errors, strict=True):
+            twin[key] = (abs(error) + 0.01) ** alpha
+            highest = max(highest, twin[key])
+    sample = buffer.sample(DRAWS, rng)
+    assert_frequencies(sample, twin)
+    chances = np.array([twin[key] for key in sample.items["id"].tolist()]) / sum(twin.values())
+    weights = (len(twin) * chances) ** -beta
+    np.testing.assert_allclose(sample.weights, weights / weights.max(), rtol=1e-5)
+
+
+def test_a_nan_error_stops_training_instead_of_poisoning_the_replay():
+    buffer = PrioritizedBuffer(4)
+    fill(buffer, [4])
+    with pytest.raises(UserError, match="diverged"):
+        buffer.update_priorities(np.array([0]), np.array([np.nan]))
+
+
+@pytest.mark.parametrize("kind", [RingBuffer, TwoPoolBuffer, PrioritizedBuffer])
+@pytest.mark.parametrize("sizes", [[], [5], [9, 9, 9]])
+def test_a_restored_buffer_goes_on_alike(kind, sizes):
+    original, restored = kind(12), kind(12)
+    if fill(original, sizes):
+        original.update_priorities(np.array([1, 2]), np.array([7.0, 0.1]))
+    file = io.BytesIO()
+    torch.save(to_plain(original.state_dict()), file)
+    saved = torch.load(io.BytesIO(file.getvalue()), weights_only=True)
+    restored.load_state_dict(from_plain(saved))
+    samples = []
+    for buffer in (original, restored):
+        fill(buffer, [4], start=100)
+        sample = buffer.sample(200, np.random.default_rng(1))
+        samples.append((sample.weights.tolist(), {k: v.tolist() for k, v in sample.items.items()}))
+    assert samples[0] == samples[1]
+
+
+def test_a_state_of_another_capacity_is_refused():
+    with pytest.raises(UserError, match="capacity"):
+        RingBuffer(5).load_state_dict(RingBuffer(6).state_dict())

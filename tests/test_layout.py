@@ -1,0 +1,70 @@
+"""Imports that import-linter cannot see, since the worlds are mapped into the package."""
+
+import ast
+import doctest
+import importlib
+import shutil
+import subprocess
+import sys
+import tomllib
+import zipfile
+
+import pytest
+from helpers import ROOT
+
+
+def imports(path):
+    for node in ast.walk(ast.parse(path.read_text())):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and not node.level:
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+
+def test_only_the_command_line_reaches_into_worlds():
+    reaching = {
+        path.parent.name
+        for path in (ROOT / "lit_rl").rglob("*.py")
+        if any(name.startswith("lit_rl.datamodules") for name in imports(path))
+    }
+    assert reaching == {"cli"}
+
+
+def test_worlds_never_import_the_bare_name():
+    names = [name for path in (ROOT / "datamodules").rglob("*.py") for name in imports(path)]
+    assert names and not [name for name in names if name.startswith(("datamodules", "configs"))]
+
+
+def test_every_package_is_listed_for_the_wheel():
+    listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
+    found = {
+        ".".join(("lit_rl",) * (top != "lit_rl") + path.parent.relative_to(ROOT).parts)
+        for top in ("lit_rl", "datamodules", "configs")
+        for path in (ROOT / top).rglob("__init__.py")
+    }
+    assert set(listed) == found
+
+
+@pytest.mark.parametrize("name", ["lit_rl.text.commands", "lit_rl.datamodules.cooking.engine"])
+def test_docstring_examples_hold(name):
+    failed, attempted = doctest.testmod(importlib.import_module(name))
+    assert attempted and not failed
+
+
+@pytest.mark.slow
+def test_the_wheel_works_beside_a_users_own_datamodules_folder(tmp_path):
+    source, site, work = tmp_path / "source", tmp_path / "site", tmp_path / "work"
+    shutil.copytree(ROOT, source, ignore=shutil.ignore_patterns(".*", "runs", "build", "*.egg-info"))
+    subprocess.run([sys.executable, "-m", "pip", "wheel", "-q", "--no-deps", source], check=True)
+    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+        assert {name.split("/")[0].split("-")[0] for name in wheel.namelist()} == {"lit_rl"}
+        wheel.extractall(site)
+    (work / "datamodules").mkdir(parents=True)
+    (work / "datamodules" / "__init__.py").write_text("raise ImportError('the wrong one')")
+    program = (
+        f"import sys; sys.path.insert(1, {str(site)!r}); from lit_rl.cli.main import main; main(); "
+        "used = [m.__file__ for n, m in sys.modules.items() if n.startswith('lit_rl')]; "
+        "assert all(path.startswith(sys.path[1]) for path in used), used"
+    )
+    for arguments in (["list"], ["test", "--ckpt_path=zoo:cooking/seen-graph", "--data.levels=1"]):
+        subprocess.run([sys.executable, "-c", program, *arguments], cwd=work, check=True)

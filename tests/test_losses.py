@@ -1,0 +1,48 @@
+import pytest
+import torch
+
+from lit_rl.losses import double_q_learning, huber, q_learning
+
+INF = float("inf")
+
+
+def test_q_learning_bootstraps_from_the_best_available_action():
+    error = q_learning(
+        qa_tm1=torch.tensor([1.0, 2.0]),
+        r_t=torch.tensor([0.5, -1.0]),
+        discount_t=torch.tensor([0.5, 0.25]),
+        q_t=torch.tensor([[3.0, 4.0, -INF], [-8.0, -INF, -INF]]),
+    )
+    assert error.tolist() == [0.5 + 0.5 * 4 - 1, -1 + 0.25 * -8 - 2]
+
+
+def test_a_terminal_state_has_no_value_even_with_no_action():
+    q_t = torch.tensor([[1e9, 1e9], [-INF, -INF]])
+    error = q_learning(torch.tensor([1.0, 1.0]), torch.tensor([3.0, 0.0]), torch.zeros(2), q_t)
+    assert error.tolist() == [2.0, -1.0]
+
+
+def test_double_q_values_the_selectors_choice():
+    error = double_q_learning(
+        qa_tm1=torch.tensor([1.0, 0.0]),
+        r_t=torch.tensor([1.0, 0.0]),
+        discount_t=torch.tensor([0.5, 1.0]),
+        q_t_value=torch.tensor([[1e9, 6.0], [-2.0, 1e9]]),
+        q_t_selector=torch.tensor([[0.0, 1.0], [5.0, -INF]]),
+    )
+    assert error.tolist() == [3.0, -2.0]
+
+
+def test_no_gradient_reaches_the_target():
+    qa_tm1, q_t = torch.ones(1, requires_grad=True), torch.ones(1, 2, requires_grad=True)
+    q_learning(qa_tm1, torch.ones(1), torch.ones(1), q_t).sum().backward()
+    assert qa_tm1.grad.tolist() == [-1.0] and q_t.grad is None
+
+
+def test_shapes_that_would_broadcast_are_refused():
+    with pytest.raises(ValueError, match="shapes"):
+        q_learning(torch.ones(2, 1), torch.ones(2), torch.ones(2), torch.ones(2, 3))
+
+
+def test_huber_is_quadratic_then_linear():
+    assert huber(torch.tensor([-3.0, -0.5, 0.0, 1.0, 2.0])).tolist() == [2.5, 0.125, 0, 0.5, 1.5]

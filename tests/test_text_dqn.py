@@ -1,0 +1,156 @@
+import numpy as np
+import pytest
+import torch
+from helpers import results
+
+import lit_rl
+from lit_rl.core.protocols import Sample
+from lit_rl.core.records import TextObservation
+from lit_rl.modules import GraphScorer, Situation
+
+SPEC = {"names": ["player", "exit", "knife"], "templates": ["go _", "take _"]}
+HOUSE = frozenset(
+    {
+        ("player", "hall", "at"),
+        ("exit", "hall", "north_of"),
+        ("exit", "hall", "east_of"),
+        ("hall", "yard", "west_of"),
+        ("knife", "hall", "at"),
+        ("pear", "hall", "at"),
+    }
+)
+
+
+def values(scorer, *situations, chosen=None):
+    views = []
+    for graph, commands, *tried in situations:
+        counts = tried[0] if tried else {}
+        labels = {"admissible_commands": commands}
+        situation = Situation(TextObservation("", ""), graph, counts, counts, labels)
+        views.append(scorer.encode(situation).view)
+    with torch.no_grad():
+        return scorer(scorer.collate(np.array(views, dtype=object), chosen))
+
+
+@pytest.fixture
+def scorer():
+    torch.manual_seed(0)
+    return GraphScorer(SPEC)
+
+
+@pytest.fixture
+def small():
+    counts = {f"data.{split}.count": 2 for split in ("train", "valid", "test")}
+    return lambda options={}: lit_rl.build("cooking/quick", counts | options)
+
+
+def test_values_do_not_depend_on_batch_mates_and_padding_is_never_chosen(scorer):
+    short, long = (frozenset(), ["sing loudly"]), (HOUSE, ["go north", "go east", "take knife"])
+    together = values(scorer, short, long)
+    torch.testing.assert_close(together[0, :1], values(scorer, short)[0])
+    torch.testing.assert_close(together[1], values(scorer, long)[0])
+    assert together[0, 1:].tolist() == [-torch.inf] * 2
+
+
+def test_collating_only_the_chosen_command_gives_the_same_value(scorer):
+    rows = [(HOUSE, ["go north", "take pear", "take plum"])] * 3
+    chosen = np.array([2, 0, 1])
+    expected = values(scorer, *rows)[range(3), chosen]
+    torch.testing.assert_close(values(scorer, *rows, chosen=chosen)[:, 0], expected)
+
+
+def test_a_direction_is_judged_by_what_lies_that_way(scorer):
+    north, east = values(scorer, (HOUSE, ["go north", "go east"]))[0]
+    unexplored = HOUSE - {("hall", "yard", "west_of")}
+    assert north != east
+    torch.testing.assert_close(*values(scorer, (unexplored, ["go north", "go east"]))[0])
+
+
+def test_unknown_names_are_alike_and_earlier_tries_count(scorer):
+    renamed = frozenset(tuple(name.replace("pear", "quince") for name in t) for t in HOUSE)
+    pear = values(scorer, (HOUSE, ["take pear"]))
+    torch.testing.assert_close(pear, values(scorer, (renamed, ["take quince"])))
+    assert pear != values(scorer, (HOUSE, ["take pear"], {"take pear": 1}))
+
+
+@pytest.mark.parametrize("double", [False, True])
+def test_the_loss_and_the_priorities_match_a_calculation_by_hand(small, double):
+    experiment = small({"model.double": double})
+    agent, stream = experiment.agent, experiment.agent.streams["replay"]
+    for weight in agent.target.parameters():
+        weight.add_(torch.randn_like(weight) * 0.3)
+    for episode in agent.play(experiment.data.make_env(True), experiment.data.tasks("train"), 0, True):
+        stream.buffer.add(stream.adder(episode))
+    items, keys, _ = stream.buffer.sample(16, np.random.default_rng(0))
+    weights = np.linspace(0.1, 1, 16, dtype=np.float32)
+
+    def q(network, view):
+        return network(network.collate(view[None]))[0].detach()
+
+    errors = []
+    for i in range(16):
+        selector = agent.command_generator if double else agent.target
+        next_value = q(agent.target, items["view_t"][i])[q(selector, items["view_t"][i]).argmax()]
+        taken = q(agent.command_generator, items["view_tm1"][i])[items["action"][i]]
+        errors.append(float(items["reward"][i] + items["discount"][i] * next_value - taken))
+    losses = [0.5 * e * e if abs(e) < 1 else abs(e) - 0.5 for e in errors]
+
+    told = []
+    stream.buffer.update_priorities = lambda *arguments: told.append(arguments)
+    loss = agent.training_step({"replay": stream.collate(Sample(items, keys, weights))}, 0)
+    assert loss.item() == pytest.approx(np.mean(weights * losses), rel=1e-4)
+    assert told[0][0] is keys
+    np.testing.assert_allclose(told[0][1], errors, atol=1e-4)
+
+
+def test_the_target_trails_the_online_network_and_never_trains(small):
+    one_update = {"collector.updates_per_epoch": 1, "trainer.max_epochs": 1}
+    experiment = small(one_update | {"model.target_rate": 0.25})
+    agent = experiment.agent
+    before = [weight.clone() for weight in agent.target.parameters()]
+    experiment.fit()
+    pairs = zip(before, agent.command_generator.parameters(), agent.target.parameters(), strict=True)
+    for old, online, target in pairs:
+        torch.testing.assert_close(target, 0.75 * old + 0.25 * online)
+    assert not all(map(torch.equal, before, agent.target.parameters()))
+    assert not agent.train().target.training
+
+
+def test_reward_parts_sum_to_the_score_and_bonuses_mark_growth_and_repeats(small):
+    experiment = small()
+    env, tasks = experiment.data.make_env(False), experiment.data.tasks("test")
+    for episode in experiment.agent.play(env, tasks):
+        game = experiment.data._start(episode.task)
+        record, tried, expected = len(game.seen_graph()), [], []
+        for command in episode.actions:
+            tried.append((game.seen_graph(), command))
+            game.send(command)
+            size = len(game.seen_graph())
+            expected.append((size > record, min(tried.count(tried[-1]) - 1, 3)))
+            record = max(record, size)
+        rewards = episode.rewards
+        assert list(zip(rewards["discovery"], rewards["repeat"], strict=True)) == expected
+        assert rewards["score"].sum() == game.score
+
+
+@pytest.mark.parametrize(
+    ("change", "least", "most"),
+    [
+        ([], 0.9, 1.0),
+        (["--model.learning_rate.start=0", "--model.learning_rate.end=0"], 0.0, 0.5),
+    ],
+    ids=["learns", "zero-learning-rate"],
+)
+def test_it_learns_to_win_unseen_games(cli, change, least, most):
+    options = [
+        "--data.levels=1",
+        "--data.test.count=40",
+        "--data.valid.count=10",
+        "--data.max_steps=30",
+        "--trainer.max_epochs=1",
+        "--collector.updates_per_epoch=900",
+        "--model.epsilon.updates=400",
+    ]
+    cli("fit", "-c", "cooking/quick", *options, *change, "--run_dir=run")
+    cli("test", "--ckpt_path=run/checkpoints/best.ckpt", "--run_dir=run")
+    assert least <= results("run")["metrics"]["test/score"] <= most
