@@ -26,7 +26,9 @@ def _own_folders(tmp_path_factory):
         patch.setenv("NETRC", str(home / "netrc"))
         patch.setenv("WANDB_BASE_URL", "http://127.0.0.1:9")
         patch.setenv("WANDB_ERROR_REPORTING", "false")
-        patch.setenv("WANDB_MODE", "disabled")  # Starting wandb takes a second; its tests undo this.
+        patch.setenv(
+            "WANDB_MODE", "disabled"
+        )  # Starting wandb takes a second; its tests undo this.
         yield
 
 

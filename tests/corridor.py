@@ -71,7 +71,9 @@ class TableAgent(Agent):
     def __init__(self, spec: dict, lr: float = 0.1):
         super().__init__(spec)
         self.lr = lr
-        self.values = torch.nn.Sequential(torch.nn.Embedding(spec["places"], 2), torch.nn.Dropout(0.1))
+        self.values = torch.nn.Sequential(
+            torch.nn.Embedding(spec["places"], 2), torch.nn.Dropout(0.1)
+        )
         torch.nn.init.zeros_(self.values[0].weight)
         self.streams = {"steps": Stream(NStepAdder(0.7), RingBuffer(300), 32, self.collate)}
 

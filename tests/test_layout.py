@@ -54,7 +54,9 @@ def test_docstring_examples_hold(name):
 @pytest.mark.slow
 def test_the_wheel_works_beside_a_users_own_datamodules_folder(tmp_path):
     source, site, work = tmp_path / "source", tmp_path / "site", tmp_path / "work"
-    shutil.copytree(ROOT, source, ignore=shutil.ignore_patterns(".*", "runs", "build", "*.egg-info"))
+    shutil.copytree(
+        ROOT, source, ignore=shutil.ignore_patterns(".*", "runs", "build", "*.egg-info")
+    )
     subprocess.run([sys.executable, "-m", "pip", "wheel", "-q", "--no-deps", source], check=True)
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         assert {name.split("/")[0].split("-")[0] for name in wheel.namelist()} == {"lit_rl"}

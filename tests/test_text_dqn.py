@@ -4,9 +4,11 @@ import torch
 from helpers import results
 
 import lit_rl
+from lit_rl.agents.text_dqn.memory import Memory
 from lit_rl.core.protocols import Sample
 from lit_rl.core.records import TextObservation
 from lit_rl.modules import GraphScorer, Situation
+from lit_rl.text.house_map import bearings
 
 SPEC = {"names": ["player", "exit", "knife"], "templates": ["go _", "take _"]}
 HOUSE = frozenset(
@@ -35,13 +37,13 @@ def values(scorer, *situations, chosen=None):
 @pytest.fixture
 def scorer():
     torch.manual_seed(0)
-    return GraphScorer(SPEC)
+    return GraphScorer(SPEC, layers=1)
 
 
 @pytest.fixture
 def small():
     counts = {f"data.{split}.count": 2 for split in ("train", "valid", "test")}
-    return lambda options={}: lit_rl.build("cooking/quick", counts | options)
+    return lambda options=(): lit_rl.build("cooking/quick", counts | dict(options))
 
 
 def test_values_do_not_depend_on_batch_mates_and_padding_is_never_chosen(scorer):
@@ -79,7 +81,9 @@ def test_the_loss_and_the_priorities_match_a_calculation_by_hand(small, double):
     agent, stream = experiment.agent, experiment.agent.streams["replay"]
     for weight in agent.target.parameters():
         weight.add_(torch.randn_like(weight) * 0.3)
-    for episode in agent.play(experiment.data.make_env(True), experiment.data.tasks("train"), 0, True):
+    for episode in agent.play(
+        experiment.data.make_env(True), experiment.data.tasks("train"), 0, True
+    ):
         stream.buffer.add(stream.adder(episode))
     items, keys, _ = stream.buffer.sample(16, np.random.default_rng(0))
     weights = np.linspace(0.1, 1, 16, dtype=np.float32)
@@ -109,28 +113,58 @@ def test_the_target_trails_the_online_network_and_never_trains(small):
     agent = experiment.agent
     before = [weight.clone() for weight in agent.target.parameters()]
     experiment.fit()
-    pairs = zip(before, agent.command_generator.parameters(), agent.target.parameters(), strict=True)
+    pairs = zip(
+        before, agent.command_generator.parameters(), agent.target.parameters(), strict=True
+    )
     for old, online, target in pairs:
         torch.testing.assert_close(target, 0.75 * old + 0.25 * online)
     assert not all(map(torch.equal, before, agent.target.parameters()))
     assert not agent.train().target.training
 
 
-def test_reward_parts_sum_to_the_score_and_bonuses_mark_growth_and_repeats(small):
-    experiment = small()
+def test_score_rewards_sum_to_the_final_score(small):
+    experiment = small({"data.test.count": 10})
     env, tasks = experiment.data.make_env(False), experiment.data.tasks("test")
-    for episode in experiment.agent.play(env, tasks):
-        game = experiment.data._start(episode.task)
-        record, tried, expected = len(game.seen_graph()), [], []
-        for command in episode.actions:
-            tried.append((game.seen_graph(), command))
-            game.send(command)
-            size = len(game.seen_graph())
-            expected.append((size > record, min(tried.count(tried[-1]) - 1, 3)))
-            record = max(record, size)
-        rewards = episode.rewards
-        assert list(zip(rewards["discovery"], rewards["repeat"], strict=True)) == expected
-        assert rewards["score"].sum() == game.score
+    episodes = experiment.agent.play(env, tasks, explore=True)
+    most = {"level-1": 4, "level-2": 5, "level-3": 3, "level-4": 11}
+    points = [round(e.outcome["score"] * most[e.task.group]) for e in episodes]
+    assert [e.rewards["score"].sum() for e in episodes] == points and max(points) > 1
+
+
+def test_bonuses_mark_new_things_and_repeated_commands():
+    hall = frozenset({("player", "hall", "at"), ("box", "hall", "at")})
+    opened = hall | {("box", "open", "is")}
+    yard = frozenset({("player", "yard", "at"), ("box", "hall", "at"), ("hall", "yard", "west_of")})
+    back = yard - {("player", "yard", "at")} | {("player", "hall", "at")}
+    turns = [
+        ("", hall, 1, 0),
+        ("open box", opened, 0, 0),  # A new state is no discovery.
+        ("close box", hall, 0, 0),
+        ("go east", yard, 1, 0),
+        ("go west", back, 0, 0),
+        ("open box", back, 0, 1),  # Typed in this room before, though in another graph.
+        ("go east", yard, 0, 0),  # Walked before, but knowing less.
+        *(("wait", yard, 0, repeat) for repeat in (0, 1, 2, 3, 3)),
+        ("go west", back, 0, 1),
+    ]
+    memory = Memory()
+    for memory.command, graph, discovery, repeat in turns:
+        memory.advance(graph)
+        assert (memory.discovery, memory.repeat) == (discovery, repeat), memory.command
+
+
+def test_bearings_say_what_lies_each_way():
+    edges = {
+        ("exit", "yard", "west_of"),
+        ("exit", "yard", "south_of"),
+        ("shed", "yard", "south_of"),
+        ("exit", "shed", "north_of"),
+        ("gate", "hall", "north_of"),
+    }
+    ahead, beyond, unexplored = bearings("hall", sorted(HOUSE | edges))
+    assert ahead == {"north": ["exit", "gate"], "east": ["exit", "yard"]}
+    assert beyond == {"north": [], "east": ["yard", "shed"]}
+    assert unexplored == {"hall", "gate"}
 
 
 @pytest.mark.parametrize(

@@ -1,13 +1,13 @@
 # The four levels of the GATA paper, mixed, on built-in games.
 seed_everything: 0
 trainer:
-  max_epochs: 12
+  max_epochs: 4
   gradient_clip_val: 5.0
 collector:
   episodes: 32
   steps_per_update: 20
   warmup_steps: 1000
-  updates_per_epoch: 500
+  updates_per_epoch: 750
 model:
   class_path: lit_rl.agents.TextDQN
   init_args:
@@ -17,20 +17,20 @@ model:
       class_path: lit_rl.modules.GraphScorer
       init_args:
         width: 32
-        layers: 2
+        layers: 0
         ignore_commands: look|examine (?!cookbook).*  # As in GATA: these teach the graph nothing.
     adder:
       class_path: lit_rl.replay.NStepAdder
       init_args:
-        gamma: 0.8
+        gamma: 0.7
         n: 3
         stop_at_exploration: true
-        rewards: {score: 1.0, discovery: 0.2, repeat: -0.05}
+        rewards: {score: 1.0, discovery: 0.5, repeat: -0.15}
     buffer:
       class_path: lit_rl.replay.PrioritizedBuffer
       init_args: {capacity: 100000, exponent: 0.8, importance_exponent: 0.2, floor: 0.01}
-    epsilon: {start: 1.0, end: 0.1, updates: 2400}
-    learning_rate: {start: 0.003, end: 0.0003, updates: 3000, delay: 3000}
+    epsilon: {start: 1.0, end: 0.1, updates: 600}
+    learning_rate: {start: 0.006, end: 0.0003, updates: 1500, delay: 1500}
     batch_size: 64
     target_rate: 0.05
 data:

@@ -27,8 +27,8 @@ _STATE_NAMES = (
     *("uncut", "sliced", "diced", "chopped", "consumed"),
 )
 _COMMON = 0.6
-"""A name in fewer than this share of every level's training games gets no embedding of its own.
-That covers nearly all foods, so the agent learns to treat unseen ones alike."""
+"""A name in fewer than this share of every level's training games gets no embedding of its own,
+and nor does any food. So the agent learns to judge unknown names by their edges alone."""
 
 
 @dataclass(frozen=True)

@@ -32,7 +32,7 @@ _STORY_VERSION, _STORY_LENGTH = 0, slice(0x1A, 0x1C)  # In a Z-machine file's he
 class GameEntry(NamedTuple):
     task: Task
     names: frozenset[str]
-    """Of its rooms and things, in lower case."""
+    """Of its rooms and things, in lower case. Not of its foods: test games have other ones."""
     templates: frozenset[str]
     """Of its commands, such as "take _ from _"."""
     walkthrough: tuple[str, ...]
@@ -47,7 +47,8 @@ def builtin_game(options: GameOptions, foods: Foods, seed: int) -> GameEntry:
     group = level_name(options)
     name = f"{group}/{foods}/{seed}"
     task = Task(f"builtin-v{generator.VERSION}/{name}", seed, group, name)
-    names = frozenset(entity.name.lower() for entity in scenario.layout.entities)
+    kept = [e for e in scenario.layout.entities if e.kind != "food" or e.id == scenario.meal]
+    names = frozenset(entity.name.lower() for entity in kept)
     return GameEntry(task, names, _COOKING_TEMPLATES, scenario.walkthrough, scenario)
 
 
@@ -71,7 +72,8 @@ def read_game(path: Path, group: str = "", name: str = "") -> GameEntry:
 def _entry(document: dict[str, Any], path: Path, group: str, name: str) -> GameEntry:
     content = json.dumps([document[key] for key in ("world", "infos", "objective")], sort_keys=True)
     task = Task(hashlib.sha256(content.encode()).hexdigest()[:16], 0, group, name)
-    names = frozenset(info["name"].lower() for _, info in document["infos"] if info["name"])
+    kept = [info for _, info in document["infos"] if info["name"] and info["type"] != "f"]
+    names = frozenset(info["name"].lower() for info in kept)
     walkthrough = read_walkthrough(document)
     has_story = path.with_suffix(".z8").is_file()
     if is_cooking_game(document):
@@ -106,9 +108,9 @@ class Launcher:
     def start(self, entry: GameEntry) -> Game:
         if entry.scenario is not None and not self.real:
             return CookingGame(entry.scenario)
-        return RealGame(self.worker, self._story(entry), entry.walkthrough)
+        return RealGame(self.worker, self.story(entry), entry.walkthrough)
 
-    def _story(self, entry: GameEntry) -> Path:
+    def story(self, entry: GameEntry) -> Path:
         """The game's own story file, or else one compiled into the cache."""
         if entry.path is None:
             raise UserError("real TextWorld plays only TextWorld's files, not built-in games")

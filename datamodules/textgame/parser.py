@@ -85,8 +85,6 @@ class _Reading:
         if self.position < len(words) and words[self.position] not in STOPS:
             wish = " ".join(self.understood)
             return Complaint(1, f"I only understood you as far as wanting to {wish}.")
-        if self.arguments and not self.arguments[0]:
-            return _NONE_THERE
         return Action(self.form.verb, self.arguments, words[self.position + 1 :], self.guessed)
 
     def _read_token(self, index: int, token: str | frozenset[str]) -> Question | Complaint | None:
@@ -136,7 +134,9 @@ class _Reading:
                 return _CANNOT_SEE
         if slot == "OTHERS":
             things = [thing for thing in things if thing is not target]
-        self.first = self.first or next(iter(things), None)
+        if not things:
+            return _NONE_THERE
+        self.first = self.first or things[0]
         self.arguments.append(things)
         self.understood.append(join([the(thing) for thing in things]))
         return None
@@ -238,7 +238,7 @@ class _Reading:
         position = phrase.end
         while position < len(self.words) and self.words[position] in PREPOSITIONS:
             position += 1
-        if position == len(self.words) or self.words[position] == "then":
+        if position == len(self.words) or self.words[position] in ("then", "."):
             return None
         named = read_phrase(self.world, self.words, position).things
         return named or (in_reach(self.world) if phrase.wanted else [])

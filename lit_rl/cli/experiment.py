@@ -13,6 +13,7 @@ from typing import Any, cast
 import pytorch_lightning as pl
 import torch
 import yaml
+from pytorch_lightning.callbacks import LambdaCallback
 from pytorch_lightning.loggers import Logger
 from lightning_fabric.utilities.exceptions import MisconfigurationException
 
@@ -100,7 +101,9 @@ class Experiment:
         )
         checkpointer = Checkpointer(self.run_dir / "checkpoints")
         reporter = Reporter(self._collector)
-        callbacks: list[pl.Callback] = [self._collector, reporter]
+        # Only once the warm-up has passed, so that a refused resume changes no file.
+        save_config = LambdaCallback(on_train_start=lambda *_: self._write_config())
+        callbacks: list[pl.Callback] = [self._collector, save_config, reporter]
         callbacks += [ScoreBar(reporter)] * (settings["enable_progress_bar"] is not False)
         callbacks += [checkpointer] * (settings["enable_checkpointing"] is not False)
         with self._trainer("fit", callbacks) as trainer:
@@ -196,9 +199,9 @@ class Experiment:
             self.run_dir.mkdir(parents=True, exist_ok=True)
             with self._wandb.loggers(self.run_dir, command) as loggers:
                 # An evaluation in a training run's folder leaves that run's files as they are.
-                config, metrics = self.run_dir / "config.yaml", self.run_dir / "metrics.csv"
-                if fitting or not config.exists():
-                    write_text(config, yaml.safe_dump(self.agent.config, sort_keys=False))
+                metrics = self.run_dir / "metrics.csv"
+                if not fitting and not (self.run_dir / "config.yaml").exists():
+                    self._write_config()
                 if fitting or not metrics.exists():
                     loggers.append(CsvLogger(metrics))
                 own = settings["logger"]
@@ -208,6 +211,9 @@ class Experiment:
                     yield trainer
                 except MisconfigurationException as error:
                     raise UserError(str(error)) from error
+
+    def _write_config(self) -> None:
+        write_text(self.run_dir / "config.yaml", yaml.safe_dump(self.agent.config, sort_keys=False))
 
     def _write_results(self, file_name: str) -> Results:
         agent = self.agent

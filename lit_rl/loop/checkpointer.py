@@ -29,18 +29,18 @@ class Checkpointer(Checkpoint):
         self.last, self.best = folder / "last.ckpt", folder / "best.ckpt"
         self._best_rank = (-math.inf, -math.inf)
         self._signal: int | None = None
-        self._handlers: dict[int, Any] = {}
 
     def on_fit_start(self, trainer: pl.Trainer, pl_module: pl.LightningModule) -> None:
         self._signal = None
         for partial in self.last.parent.glob(".*.ckpt.*.partial"):  # Left by a kill during a save.
             partial.unlink()
 
-    def on_sanity_check_start(self, trainer: pl.Trainer, pl_module: pl.LightningModule) -> None:
-        self._listen()
-
     def on_train_start(self, trainer: pl.Trainer, pl_module: pl.LightningModule) -> None:
-        self._listen()
+        if trainer.received_sigterm:  # During the warm-up, while Lightning's handler was in place.
+            self._signal = signal.SIGTERM
+        if threading.current_thread() is threading.main_thread():
+            for number in (signal.SIGINT, signal.SIGTERM):  # Lightning restores them after the fit.
+                signal.signal(number, self._on_signal)
         if not self.last.exists():
             self._save_last(trainer)
 
@@ -69,12 +69,6 @@ class Checkpointer(Checkpoint):
         best[KEY]["run_progress"] = asdict(cast(Agent, pl_module).progress)
         write_checkpoint(best, self.best)
 
-    def on_exception(self, trainer: pl.Trainer, *_: Any) -> None:
-        self._stop_listening()
-
-    def on_fit_end(self, trainer: pl.Trainer, pl_module: pl.LightningModule) -> None:
-        self._handlers.clear()  # Lightning has already put back the handlers from before the fit.
-
     def state_dict(self) -> dict[str, Any]:
         return {"best_rank": self._best_rank}
 
@@ -86,15 +80,6 @@ class Checkpointer(Checkpoint):
         if self._signal is not None:
             print(f"Stopped. Resume with: lit-rl fit --ckpt_path {self.last}", file=sys.stderr)
             raise SystemExit(128 + self._signal)
-
-    def _listen(self) -> None:
-        if not self._handlers and threading.current_thread() is threading.main_thread():
-            for number in (signal.SIGINT, signal.SIGTERM):
-                self._handlers[number] = signal.signal(number, self._on_signal)
-
-    def _stop_listening(self) -> None:
-        while self._handlers:
-            signal.signal(*self._handlers.popitem())
 
     def _on_signal(self, number: int, frame: FrameType | None) -> None:
         if self._signal is not None:

@@ -8,8 +8,6 @@ from lit_rl.core.records import Array, Spec
 from lit_rl.modules.command_generator import CommandGenerator, Encoded, Situation
 from lit_rl.modules.graph_views import ADJOINS, MAX_COUNT, NODE_MARKS, GraphBatch, GraphViews
 from lit_rl.text.commands import MAX_ARGUMENTS, CommandFilter
-import os
-X = os.environ.get("X", "")
 
 
 class GraphScorer(CommandGenerator):
@@ -36,7 +34,7 @@ class GraphScorer(CommandGenerator):
         self.tries = nn.Embedding((MAX_COUNT + 1) ** 2, hidden)
         nn.init.normal_(self.tries.weight, std=0.1)
         self.gate = nn.Embedding(self.views.templates.size, width)
-        self.arguments = nn.Linear((3 if "g" in X else 4) * width, hidden)
+        self.arguments = nn.Linear(4 * width, hidden)
         self.state = nn.Linear(2 * width, hidden + 1)
         self.head = nn.Sequential(
             nn.ReLU(), nn.Linear(hidden, width), nn.ReLU(), nn.Linear(width, 1)
@@ -63,7 +61,7 @@ class GraphScorer(CommandGenerator):
         arguments = _sum_into(len(templates) * MAX_ARGUMENTS, slots, nodes.index_select(0, pointed))
         first, second = arguments.view(-1, MAX_ARGUMENTS, width).unbind(dim=1)
         # Products let it learn quickly what must match: a food with the stove, or with "dice".
-        pairs = [first, second, first * second] + ([] if "g" in X else [first * self.gate(templates)])
+        pairs = [first, second, first * second, first * self.gate(templates)]
         features = self.arguments(torch.cat(pairs, dim=1)) + state[:, 1:]
         features += self.template(templates) + self.tries(tried * (MAX_COUNT + 1) + tried_here)
         values: Tensor = self.head(features).squeeze(1) + state[:, 0]

@@ -20,7 +20,7 @@ MAX_COUNT = 3
 """Counts of earlier tries stop here."""
 
 NODE_MARKS = 4
-"""A node's mark is 1 if the objective mentions it, plus 2 if it has an unexplored exit."""
+"""A node's mark is 1 if the objective mentions it, plus 2 if it has or is an unexplored exit."""
 
 ADJOINS = len(RELATIONS) - len(COMPASS)
 """The one relation that all four compass relations become: a house is as easy when turned round."""
@@ -125,8 +125,6 @@ class GraphViews:
                 _RELATION_IDS[relation],
             )
         ahead, beyond, unexplored = bearings(location(graph), triples)
-        import os
-        if "b" in os.environ.get("X", ""): beyond = dict.fromkeys(ahead, [])
         ways = {
             direction: [(0, numbers[name]) for name in names]
             + [(1, numbers[name]) for name in beyond[direction]]

@@ -13,7 +13,7 @@ class Bearings(NamedTuple):
     beyond: dict[str, list[str]]
     """By direction, the known rooms to which a shortest walk starts that way."""
     unexplored: frozenset[str]
-    """The rooms with an exit that nobody has walked through."""
+    """The rooms with an exit that nobody has walked through, and the doors in such exits."""
 
 
 def bearings(room: str | None, triples: Iterable[Triple]) -> Bearings:
@@ -42,8 +42,10 @@ def _bearings(room: str | None, edges: tuple[Triple, ...]) -> Bearings:
             queue += [(other, first_step) for nodes in ways[node].values() for other in nodes]
 
     unexplored = frozenset(
-        place
+        node
         for place in rooms
-        if any(EXIT in nodes and rooms.isdisjoint(nodes) for nodes in ways[place].values())
+        for nodes in ways[place].values()
+        if EXIT in nodes and rooms.isdisjoint(nodes)
+        for node in (place, *nodes)
     )
-    return Bearings(ahead, beyond, unexplored)
+    return Bearings(ahead, beyond, unexplored - {EXIT})

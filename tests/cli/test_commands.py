@@ -50,7 +50,12 @@ def test_every_config_runs_and_declares_its_help(cli, request, name):
 @pytest.mark.usefixtures("trained")
 def test_a_test_in_the_runs_own_folder_keeps_its_files(cli):
     before = files("run")
-    assert {path.name for path in before} == {"config.yaml", "metrics.csv", "best.ckpt", "last.ckpt"}
+    assert {path.name for path in before} == {
+        "config.yaml",
+        "metrics.csv",
+        "best.ckpt",
+        "last.ckpt",
+    }
     shown = cli("test", "--ckpt_path", BEST, "--run_dir=run").out
     assert before.items() < files("run").items()
     assert "test/score" in shown and "\n> " in shown
@@ -119,7 +124,9 @@ def test_list_has_a_line_for_everything_shipped(cli):
 
 @pytest.mark.parametrize("arguments", [["--help"], ["list"], ["play", "level-1"]])
 def test_commands_without_a_model_do_not_import_torch(arguments):
-    program = "import sys; from lit_rl.cli.main import main; main(); assert 'torch' not in sys.modules"
+    program = (
+        "import sys; from lit_rl.cli.main import main; main(); assert 'torch' not in sys.modules"
+    )
     subprocess.run([sys.executable, "-c", program, *arguments], input=b"look\n", check=True)
 
 

@@ -58,7 +58,9 @@ def test_a_bad_config_file_is_named(refused, text, cause):
 def test_a_missing_extra_names_the_install_command(refused, monkeypatch):
     find = importlib.util.find_spec
     monkeypatch.setattr(
-        importlib.util, "find_spec", lambda name, *a: None if name == "textworld" else find(name, *a)
+        importlib.util,
+        "find_spec",
+        lambda name, *a: None if name == "textworld" else find(name, *a),
     )
     assert "pip install '.[textworld]'" in refused("fit", "-c", "cooking/levels")
 

@@ -89,7 +89,10 @@ def test_a_flat_folder_is_split_by_content_and_litter_is_skipped(cooking_files):
     for litter in ("._game 1.json", "notes.txt", "game 1.ni"):
         (folder / litter).write_bytes(b"\0\5")
     second = CookingData(games=folder)
-    ids = [[{task.id for task in data.tasks(s)} for s in ("train", "valid")] for data in (first, second)]
+    ids = [
+        [{task.id for task in data.tasks(s)} for s in ("train", "valid")]
+        for data in (first, second)
+    ]
     assert ids[0] == ids[1]
     train, valid = ids[0]
     assert valid and not train & valid and len(train) > 6 and len(train | valid) < 12
@@ -120,7 +123,9 @@ def test_split_folders_are_kept_and_a_test_needs_only_its_own(cli, cooking_files
     shutil.rmtree("games/train")
     shutil.rmtree("games/valid")
     cli(*TEST)
-    assert {task["name"] for task in results("out")["tasks"]} == {p.stem for p in cooking_files[7:10]}
+    assert {task["name"] for task in results("out")["tasks"]} == {
+        p.stem for p in cooking_files[7:10]
+    }
 
 
 def test_the_rl_layout_is_read_by_size_and_level(cooking_files):
@@ -132,7 +137,7 @@ def test_the_rl_layout_is_read_by_size_and_level(cooking_files):
     copy_games(cooking_files[9:], "rl/test/difficulty_level_3")
 
     def groups(**options):
-        return [task.group for task in CookingData(games=Path("rl"), **options).tasks("train")]
+        return sorted(t.group for t in CookingData(games=Path("rl"), **options).tasks("train"))
 
     assert groups() == ["level-1"] * 4 + ["level-2"] * 2
     assert groups(levels=["rl-10"]) == ["rl-10"] * 2

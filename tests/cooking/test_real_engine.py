@@ -30,7 +30,9 @@ def test_the_text_has_no_banner_and_no_status_line_and_the_walkthrough_wins(coin
     assert not any(mark in text for text in texts for mark in ("$$", "=-0/", "\n>", "RESTART"))
 
 
-@pytest.mark.parametrize("line", ["", "quit", "look. restart", "save", "\\help", "\0é\n", "x" * 999])
+@pytest.mark.parametrize(
+    "line", ["", "quit", "look. restart", "save", "\\help", "\0é\n", "x" * 999]
+)
 def test_any_text_gets_a_reply_and_leaves_the_game_playable(coin_games, line):
     game = Launcher().start(read_game(coin_games / "coin0.z8"))
     assert game.send(line)

@@ -55,7 +55,9 @@ def test_training_on_equals_unbroken_training(cli, setup):
     assert not same(training_state("whole"), training_state("split"))
     cli("fit", "--ckpt_path", LAST, "--trainer.max_epochs=4")
     assert same(training_state("whole"), training_state("split"))
-    assert same(checkpoint("whole", "best")["state_dict"], checkpoint("split", "best")["state_dict"])
+    assert same(
+        checkpoint("whole", "best")["state_dict"], checkpoint("split", "best")["state_dict"]
+    )
     assert validations("whole") == validations("split") and len(validations("split")) == 4
 
 

@@ -45,7 +45,7 @@ def play(script):
 @pytest.mark.parametrize(
     ("script", "reply"),
     [
-        ("open box", "You open the box, revealing an egg and some milk."),
+        ("open box", "You open the box, revealing a raw egg and some milk."),
         ("take egg", "You can't see any such thing."),
         ("take red", "You take the red apple from the desk."),
         ("  PICK up the Red   Apple ", "You take the red apple from the desk."),

@@ -1,41 +1,21 @@
 """Updates the belief graph, values the candidate commands, and types one."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 
 import numpy as np
 import torch
 
+from lit_rl.agents.text_dqn.memory import Memory
 from lit_rl.core.protocols import Actor
 from lit_rl.core.records import Array, Decision, Percept, Step
 from lit_rl.modules import CommandGenerator, GraphUpdater, Situation
 from lit_rl.text.commands import split_command
-from lit_rl.text.triples import Graph, location
-
-_MAX_REPEATS = 3
-
-
-@dataclass
-class Memory:
-    """What the actor knows in one game."""
-
-    graph: Graph = frozenset()
-    room: str | None = None
-    command: str = ""
-    candidates: Sequence[str] = ()
-    view: tuple[bytes, ...] = ()
-    most_triples: int = 0
-    repeats: int = 0
-    """How often the last command had been typed before, in the same graph."""
-    tried_in_graph: dict[Graph, dict[str, int]] = field(default_factory=dict)
-    tried_in_room: dict[str | None, dict[str, int]] = field(default_factory=dict)
 
 
 class TextActor(Actor):
     """Epsilon-greedy. A random move draws a template first, so that rare verbs are tried too.
 
-    It adds two reward parts: `discovery`, 1 when the graph is larger than ever this episode, and
-    `repeat`, how often (up to 3) the command had been typed in the same graph before.
+    It adds the reward parts `discovery` and `repeat` of `Memory`.
     """
 
     def __init__(
@@ -63,23 +43,17 @@ class TextActor(Actor):
             [observation.text for observation in step.observations],
             {name: step.labels[name] for name in self._updater.help},
         )
-        discoveries = []
+        labels = [(name, step.labels[name]) for name in self._generator.help]
         for index, (memory, graph) in enumerate(zip(memories, graphs, strict=True)):
-            if graph is not memory.graph:
-                memory.graph, memory.room = graph, location(graph)
-            discoveries.append(len(graph) > memory.most_triples)
-            memory.most_triples = max(memory.most_triples, len(graph))
+            memory.advance(graph)
+            own = {name: values[index] for name, values in labels}
             situation = Situation(
-                step.observations[index],
-                graph,
-                memory.tried_in_graph.setdefault(graph, {}),
-                memory.tried_in_room.setdefault(memory.room, {}),
-                {name: step.labels[name][index] for name in self._generator.help},
+                step.observations[index], graph, memory.tried, memory.tried_here, own
             )
             memory.candidates, memory.view = self._generator.encode(situation)
         rewards = {
-            "discovery": np.array(discoveries, np.float32),
-            "repeat": np.array([min(m.repeats, _MAX_REPEATS) for m in memories], np.float32),
+            "discovery": np.array([memory.discovery for memory in memories], np.float32),
+            "repeat": np.array([memory.repeat for memory in memories], np.float32),
         }
         return Percept(_views(memories), rewards)
 
@@ -93,14 +67,7 @@ class TextActor(Actor):
         for index, (row, memory) in enumerate(zip(rows.tolist(), memories, strict=True)):
             if self._epsilon and rngs[row].random() < self._epsilon:
                 chosen[index] = _random_command(memory.candidates, rngs[row])
-            memory.command = command = memory.candidates[chosen[index]]
-            tried, tried_here = (
-                memory.tried_in_graph[memory.graph],
-                memory.tried_in_room[memory.room],
-            )
-            memory.repeats = tried.get(command, 0)
-            tried[command] = memory.repeats + 1
-            tried_here[command] = tried_here.get(command, 0) + 1
+            memory.command = memory.candidates[chosen[index]]
         commands = [memory.command for memory in memories]
         return Decision(commands, {"action": chosen, "greedy": chosen == best})
 
