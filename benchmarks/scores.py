@@ -21,6 +21,7 @@ RUNS = ROOT / "runs" / "results"
 SEEDS = (0, 1, 2)
 REAL_GAMES = ("--data.generator=textworld",)
 ZOO = ("--ckpt_path", "zoo:cooking/seen-graph")
+ZOO_FILE = ROOT / "lit_rl/zoo/cooking/seen-graph.ckpt"
 HARDEST = ("--data.levels=recipe5+take5+go12+open+cook+cut+drop", *REAL_GAMES)
 
 OTHER_GAMES = {
@@ -135,6 +136,9 @@ def run(job: Job) -> None:
 def main() -> None:
     with ThreadPoolExecutor(max_workers=2) as pool:
         list(pool.map(run, cooking_jobs()))
+        if not ZOO_FILE.exists():
+            ZOO_FILE.parent.mkdir(exist_ok=True)
+            shutil.copy(RUNS / "cooking/quick-seed0/checkpoints/best.ckpt", ZOO_FILE)
         list(pool.map(run, transfer_jobs()))
         list(pool.map(make_other_games, OTHER_GAMES))
         list(pool.map(run, other_game_jobs()))

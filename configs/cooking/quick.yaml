@@ -7,7 +7,7 @@ collector:
   episodes: 32
   steps_per_update: 20
   warmup_steps: 1000
-  updates_per_epoch: 750
+  updates_per_epoch: 600
 model:
   class_path: lit_rl.agents.TextDQN
   init_args:
@@ -25,12 +25,12 @@ model:
         gamma: 0.7
         n: 3
         stop_at_exploration: true
-        rewards: {score: 1.0, discovery: 0.5, repeat: -0.15}
+        rewards: {score: 1.0, won: 1.0, lost: -0.5, discovery: 0.5, repeat: -0.15}
     buffer:
       class_path: lit_rl.replay.PrioritizedBuffer
       init_args: {capacity: 100000, exponent: 0.8, importance_exponent: 0.2, floor: 0.01}
     epsilon: {start: 1.0, end: 0.1, updates: 600}
-    learning_rate: {start: 0.006, end: 0.0003, updates: 1500, delay: 1500}
+    learning_rate: {start: 0.006, end: 0.0003, updates: 1200, delay: 1200}
     batch_size: 64
     target_rate: 0.05
 data:

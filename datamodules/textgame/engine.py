@@ -12,7 +12,7 @@ from .grammar import CUT_VERBS, STANDARD_RULES, Grammar, make_grammar
 from .graphs import SeenGraph, full_graph
 from .narration import the
 from .nouns import ALL, NUMBER_WORDS
-from .parser import STOPS, Action, Complaint, Question, parse
+from .parser import STOPS, Action, Complaint, Lookahead, Question, parse
 from .verbs import Verb
 from .world import Event, Thing, World
 
@@ -130,21 +130,26 @@ class TextGame:
             if not words:
                 return "You can hardly repeat that."
         elif question is not None and words[0] not in self.grammar and "," not in words:
-            answer = ["all"] if words[0] in ALL and question.after else words
-            words = [*question.before, *answer, *question.after][:MAX_WORDS]
+            if words[0] in ALL and not question.allows_all:
+                self._question = question
+                return "Sorry, you can only have one item here. Which exactly?"
+            words = [*question.before, *words, *question.after][:MAX_WORDS]
         self._last_line = " ".join(words)
         replies = []
+        lookahead = Lookahead() if question is None else question.lookahead
         while words and not (self.won or self.lost):
             if words[0] in STOPS:
                 words = words[1:]
                 continue
-            result = self._about_the_game(words) or parse(self.world, self.grammar, words)
+            result = self._about_the_game(words) or parse(
+                self.world, self.grammar, words, lookahead
+            )
             if not isinstance(result, Action):
                 self._question = result if isinstance(result, Question) else None
                 replies.append(result.text)
                 break
             replies.append(self._end_turn(self._perform(result)))
-            words = result.rest
+            words, lookahead = result.rest, Lookahead()
         return "\n\n".join(replies) or "I beg your pardon?"
 
     def _about_the_game(self, words: list[str]) -> Complaint | None:

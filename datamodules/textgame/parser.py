@@ -1,6 +1,7 @@
 """From the words of one command to an action, a question back to the player, or a complaint."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
@@ -26,12 +27,26 @@ class Action(NamedTuple):
     """The things that the parser chose for the player."""
 
 
+@dataclass
+class Lookahead:
+    """What could be the second noun; None if the command has no words left for one.
+
+    Inform works it out at a command's first doubtful noun, and keeps it until a command is carried
+    out or refused: even for a new command typed in reply to a question.
+    """
+
+    done: bool = False
+    seconds: list[Thing] | None = None
+
+
 class Question(NamedTuple):
     """The parser needs more words. An answer goes between `before` and `after`."""
 
     text: str
     before: list[str]
     after: list[str]
+    lookahead: Lookahead
+    allows_all: bool = True
 
 
 class Complaint(NamedTuple):
@@ -46,7 +61,9 @@ _ONLY_ONE = Complaint(3, "You can't use multiple objects with that verb.")
 _NONE_THERE = Complaint(4, "There are none at all available!")
 
 
-def parse(world: World, grammar: Grammar, words: list[str]) -> Action | Question | Complaint:
+def parse(
+    world: World, grammar: Grammar, words: list[str], lookahead: Lookahead
+) -> Action | Question | Complaint:
     """Read the first command in `words`, which is not empty."""
     if words[0] not in grammar:
         if words[0] not in DIRECTIONS:
@@ -54,7 +71,7 @@ def parse(world: World, grammar: Grammar, words: list[str]) -> Action | Question
         words = ["go", *words]
     complaint = _NOT_UNDERSTOOD
     for form in grammar[words[0]]:
-        result = _Reading(world, form, words).read()
+        result = _Reading(world, form, words, lookahead).read()
         if not isinstance(result, Complaint):
             return result
         complaint = max(complaint, result)
@@ -64,7 +81,8 @@ def parse(world: World, grammar: Grammar, words: list[str]) -> Action | Question
 class _Reading:
     """An attempt to read a command as one form of its verb."""
 
-    def __init__(self, world: World, form: Form, words: list[str]) -> None:
+    def __init__(self, world: World, form: Form, words: list[str], lookahead: Lookahead) -> None:
+        self.lookahead = lookahead
         self.world, self.form, self.words = world, form, words
         self.taking = form.verb in (verbs.take, verbs.take_from)
         self.position = 1
@@ -161,7 +179,7 @@ class _Reading:
         if left_out and self._means_a_direction(best):
             return Complaint(5, "You must name something more substantial.")
         if len(best) != 1 and not (best and phrase.wanted):
-            return self._question(phrase)
+            return self._question(phrase, slot)
         if len(phrase.things) > 1 or left_out:
             self.guessed.append(best[0])
         if left_out:
@@ -169,13 +187,14 @@ class _Reading:
         self.position = phrase.end
         return best[:1]
 
-    def _question(self, phrase: Phrase) -> Question:
+    def _question(self, phrase: Phrase, slot: str) -> Question:
         if phrase.start == len(self.words):
             wish = " ".join(self.understood)
             said = " ".join(self.words + self.assumed).split()
-            return Question(f"What do you want to {wish}?", said, [])
+            return Question(f"What do you want to {wish}?", said, [], self.lookahead)
         text = f"Which do you mean, {join([the(thing) for thing in phrase.things], 'or')}?"
-        return Question(text, self.words[: phrase.start], self.words[phrase.start :])
+        before, after = self.words[: phrase.start], self.words[phrase.start :]
+        return Question(text, before, after, self.lookahead, slot in _SEVERAL)
 
     def _several(self, phrase: Phrase, slot: str, target: Thing | None) -> list[Thing] | Complaint:
         player = self.world.player
@@ -214,9 +233,12 @@ class _Reading:
         A noun is judged together with the other noun, or with each thing that could be it.
         """
         verb, first, command = self.form.verb, self.first, " ".join(self.words)
-        others = [first] if first is not None else self._possible_seconds(phrase)
+        ahead = self.lookahead
 
         def likelihood(thing: Thing) -> int:
+            if not ahead.done:
+                ahead.done, ahead.seconds = True, self._possible_seconds(phrase)
+            others = ahead.seconds if first is None else [first]
             if others == []:
                 return 0
             if thing.holder is self.world.player:

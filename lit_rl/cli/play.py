@@ -70,7 +70,7 @@ def _show(game: Game, text: str, as_json: bool, command: str | None = None) -> N
 
 def _typed_commands(prompt: bool) -> Iterator[str]:
     if isinstance(sys.stdin, io.TextIOWrapper):
-        sys.stdin.reconfigure(errors="replace")
+        sys.stdin.reconfigure(errors="replace", newline=None)
     if prompt:
         print("Type `help` for the commands, and Ctrl-D to leave.\n")
     while True:
