@@ -13,16 +13,16 @@ from typing import Any
 import numpy as np
 import textworld
 import torch
-from textworld.challenges.tw_cooking import cooking
-
-import lit_rl
-from benchmarks.store import Record, save
 from lit_rl.datamodules.cooking.engine import CookingGame
 from lit_rl.datamodules.cooking.games import Launcher
 from lit_rl.datamodules.cooking.generator import generate
 from lit_rl.datamodules.cooking.options import LEVELS, GameOptions
 from lit_rl.datamodules.cooking.seeds import textworld_seeds
 from lit_rl.datamodules.cooking.textworld_games import textworld_games
+from textworld.challenges.tw_cooking import cooking
+
+import lit_rl
+from benchmarks.store import Record, save
 from lit_rl.loop import Collector
 
 HARDEST = GameOptions(5, 5, 12, open=True, cook=True, cut=True, drop=True)

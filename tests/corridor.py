@@ -81,7 +81,7 @@ class TableAgent(Agent):
         return Rows({name: torch.from_numpy(column) for name, column in sample.items.items()})
 
     def actor(self, explore):
-        assert not self.values.training and not torch.is_grad_enabled() or not explore
+        assert (not self.values.training and not torch.is_grad_enabled()) or not explore
         return Walker(self.values, 1.0 if explore else 0.0)
 
     def training_step(self, batches, batch_idx):

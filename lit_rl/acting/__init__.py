@@ -4,5 +4,13 @@ from lit_rl.acting.batching import BatchedEnv
 from lit_rl.acting.reference import RandomActor, WalkthroughActor
 from lit_rl.acting.rollout import rollout
 from lit_rl.acting.tasks import ShuffledTasks
+from lit_rl.acting.transcripts import transcript
 
-__all__ = ["BatchedEnv", "RandomActor", "ShuffledTasks", "WalkthroughActor", "rollout"]
+__all__ = [
+    "BatchedEnv",
+    "RandomActor",
+    "ShuffledTasks",
+    "WalkthroughActor",
+    "rollout",
+    "transcript",
+]

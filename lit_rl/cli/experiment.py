@@ -13,12 +13,12 @@ from typing import Any, cast
 import pytorch_lightning as pl
 import torch
 import yaml
+from lightning_fabric.utilities.exceptions import MisconfigurationException
 from pytorch_lightning.callbacks import LambdaCallback
 from pytorch_lightning.loggers import Logger
-from lightning_fabric.utilities.exceptions import MisconfigurationException
 
 import lit_rl
-from lit_rl.acting.transcript import task_record
+from lit_rl.acting.transcripts import task_record
 from lit_rl.cli.lightning_cli import quiet_lightning
 from lit_rl.cli.request import Request, to_arguments
 from lit_rl.cli.tracking import WandbOptions

@@ -12,8 +12,8 @@ import pytorch_lightning as pl
 import yaml
 from jsonargparse import Namespace
 from jsonargparse.typing import PositiveInt
-from pytorch_lightning.cli import LightningArgumentParser, LightningCLI
 from lightning_fabric.utilities.exceptions import MisconfigurationException
+from pytorch_lightning.cli import LightningArgumentParser, LightningCLI
 
 from lit_rl.cli.option_errors import condense
 from lit_rl.cli.shipped import Config

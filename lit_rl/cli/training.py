@@ -3,7 +3,7 @@
 import os
 import sys
 
-from lit_rl.acting.transcript import transcript
+from lit_rl.acting.transcripts import transcript
 from lit_rl.cli.display import printable, score_table
 from lit_rl.cli.experiment import Experiment
 

@@ -7,7 +7,7 @@ from typing import Any, cast
 import pytorch_lightning as pl
 from pytorch_lightning.loggers import WandbLogger
 
-from lit_rl.acting.transcript import transcript
+from lit_rl.acting.transcripts import transcript
 from lit_rl.loop.agent import Agent
 from lit_rl.loop.collector import Collector
 from lit_rl.loop.csv_logger import CsvLogger
@@ -49,7 +49,7 @@ class Reporter(pl.Callback):
         row = self._collector.outcomes.compute("train/")
         self._collector.outcomes.reset()
         row |= {f"train/{name}": value for name, value in agent.take_recorded().items()}
-        row |= {f"replay/{name}": len(stream.buffer) for name, stream in agent.streams.items()}
+        row |= {f"{name}/size": len(stream.buffer) for name, stream in agent.streams.items()}
         row["speed/env_steps_per_second"] = (progress.env_steps - steps) / (now - then)
         row["speed/updates_per_second"] = (progress.updates - updates) / (now - then)
         self._log(trainer, agent, row)

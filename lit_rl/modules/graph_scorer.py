@@ -92,8 +92,8 @@ class GraphEncoder(nn.Module):
         kinds = torch.cat([relations, 2 * ADJOINS - relations])
 
         edges = self.edge(kinds * self.names + names[speakers])
-        nodes: Tensor = self.name(names) + self.mark(marks)
-        nodes = self.norm(nodes.index_add_(0, listeners, edges))
+        own = self.name(names) + self.mark(marks)
+        nodes: Tensor = self.norm(own.index_add_(0, listeners, edges))
         for mix, norm in zip(self.mixes, self.norms, strict=True):
             inboxes = 2 * listeners + (kinds > ADJOINS)
             heard = _sum_into(2 * len(nodes), inboxes, nodes.index_select(0, speakers))

@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 import yaml
 from helpers import TINY, TINY_DATA, metric_rows, results
+from lit_rl.datamodules.cooking.games import read_game
 
 import lit_rl
 from lit_rl.cli.shipped import CONFIGS, shipped_configs, zoo_agents
-from lit_rl.datamodules.cooking.games import read_game
 from lit_rl.modules import FullGraph
 
 BEST = "run/checkpoints/best.ckpt"

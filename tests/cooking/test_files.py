@@ -7,12 +7,12 @@ from pathlib import Path
 
 import pytest
 from helpers import TINY, copy_games, results
-
-from lit_rl.core.errors import UserError
 from lit_rl.datamodules.cooking import CookingData
 from lit_rl.datamodules.cooking.datamodule import SplitOptions
 from lit_rl.datamodules.cooking.engine import CookingGame
 from lit_rl.datamodules.cooking.games import read_game
+
+from lit_rl.core.errors import UserError
 
 FIT = ["fit", "-c", "cooking/quick", *TINY, "--run_dir=run"]
 TEST = ["test", "--ckpt_path=run/checkpoints/best.ckpt", "--run_dir=out"]

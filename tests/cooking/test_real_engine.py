@@ -7,10 +7,10 @@ from pathlib import Path
 
 import pytest
 from helpers import TINY, results
-
-from lit_rl.acting import BatchedEnv, WalkthroughActor, rollout
 from lit_rl.datamodules.cooking.games import Launcher, read_game
 from lit_rl.datamodules.textgame.env import TextGameEnv
+
+from lit_rl.acting import BatchedEnv, WalkthroughActor, rollout
 
 
 def test_other_games_train_and_test_through_the_real_engine(cli, coin_games):

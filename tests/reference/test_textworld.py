@@ -7,7 +7,6 @@ import random
 import parity
 import pytest
 from helpers import ROOT
-
 from lit_rl.datamodules.cooking.engine import CookingGame
 from lit_rl.datamodules.cooking.games import Launcher, read_game
 

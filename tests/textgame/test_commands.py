@@ -3,7 +3,6 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-
 from lit_rl.datamodules.textgame.engine import TextGame
 from lit_rl.datamodules.textgame.layout import Dialect, Entity, Layout, Passage
 from lit_rl.datamodules.textgame.world import World

@@ -28,7 +28,7 @@ class Memory:
         self._room: str | None = None
         self._most_placed = 0
         self._by_graph = {self.graph: self.tried}
-        self._by_room = {self._room: self.tried_here}
+        self._by_room: dict[str | None, dict[str, int]] = {self._room: self.tried_here}
 
     def advance(self, graph: Graph) -> None:
         """Take in the graph that `command` led to."""
