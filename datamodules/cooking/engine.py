@@ -1,11 +1,11 @@
 """The cooking rules on top of the text-game engine: the recipe, the meal and the score."""
 
 from collections.abc import Sequence
-from functools import cached_property
 
-from lit_rl.text.triples import Graph, Triple
+from lit_rl.text.triples import Triple
 
 from ..textgame.engine import TextGame
+from ..textgame.food import COOKINGS
 from ..textgame.grammar import STANDARD_RULES, make_grammar
 from ..textgame.narration import with_article
 from ..textgame.world import Event, Thing, World
@@ -84,14 +84,16 @@ class CookingGame(TextGame):
         return commands
 
     def list_facts(self) -> set[Triple]:
-        return super().list_facts() | self._recipe_triples
+        return super().list_facts() | self._recipe_triples()
 
     def react(self, event: Event) -> None:
         verb, noun, _ = event
         if verb == "examine":
             if noun.node == "cookbook":
-                self.seen.add(self._recipe_triples)
+                self.seen.add(self._recipe_triples())
             return
+        if verb == "cook" and noun.burned:
+            self.seen.forget((noun.node, state, "needs") for state in COOKINGS)
         if verb == "prepare":
             self.seen.note(noun)
             for ingredient in self.scenario.recipe:
@@ -99,14 +101,15 @@ class CookingGame(TextGame):
         if verb != "drop" and noun.entity.id in self._watched:
             self._judge()
 
-    @cached_property
-    def _recipe_triples(self) -> Graph:
-        triples = []
-        for food, *states in self.scenario.recipe:
-            name = self.world.things[food].node
-            triples.append((name, "cookbook", "part_of"))
-            triples += [(name, state, "needs") for state in states if state not in _UNTOUCHED]
-        return frozenset(triples)
+    def _recipe_triples(self) -> set[Triple]:
+        """As in GATA, burning hides how a food was cooked, and how it should have been."""
+        triples = set()
+        for key, cooking, cut in self.scenario.recipe:
+            food = self.world.things[key]
+            states = (cut,) if food.burned else (cooking, cut)
+            triples.add((food.node, "cookbook", "part_of"))
+            triples.update((food.node, s, "needs") for s in states if s not in _UNTOUCHED)
+        return triples
 
     def _judge(self) -> None:
         still_open = []

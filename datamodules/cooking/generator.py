@@ -2,6 +2,7 @@
 
 from random import Random
 
+from ..textgame.food import COOKINGS, CUTS
 from ..textgame.layout import PLAYER_ID, Entity, Layout, Passage
 from . import prose
 from .catalogue import ADJOINING, FOODS, FURNITURE, Food, Preparation, preparations
@@ -12,9 +13,6 @@ from .walkthrough import plan_walkthrough
 
 VERSION = 1
 """Part of every game's id. It goes up whenever a seed comes to give another game."""
-
-_COOKINGS = ("fried", "roasted", "grilled")
-_CUTS = ("sliced", "diced", "chopped")
 
 
 def generate(options: GameOptions, foods: Foods, seed: int) -> Scenario:
@@ -169,7 +167,7 @@ def _quests(recipe: tuple[Ingredient, ...], things: dict[str, Entity]) -> tuple[
     quests = []
     for food, cooking, cut in recipe:
         entity = things[food]
-        wrong = [state for state in (*_COOKINGS, *_CUTS) if state not in (cooking, cut)]
+        wrong = [state for state in (*COOKINGS, *CUTS.values()) if state not in (cooking, cut)]
         quests.append(Quest(0, fails=tuple(Condition(food, s) for s in ("burned", *wrong))))
         steps = ["carried"] if entity.holder != PLAYER_ID else []
         steps += [cooking] if cooking not in ("raw", entity.cooking) else []

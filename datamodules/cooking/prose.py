@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from random import Random
 
+from ..textgame.food import CUT_VERB
 from ..textgame.layout import Entity
 from ..textgame.narration import capital, with_article
 from .scenario import Ingredient
@@ -88,7 +89,6 @@ _LOOKS = {
     ),
 }
 _HEAT_VERBS = {"fried": "fry", "roasted": "roast", "grilled": "grill"}
-_CUT_VERBS = {"sliced": "slice", "diced": "dice", "chopped": "chop"}
 _HEAT_USES = ("You can {verb} food with the [noun].", "This is the place to {verb} things.")
 _COOKBOOK_OPENINGS = (
     "The cookbook falls open at a stained page.",
@@ -115,7 +115,7 @@ def cookbook(recipe: Sequence[Ingredient], rng: Random) -> str:
     steps = [
         f"{verb} the {name}"
         for name, ingredient in zip(names, recipe, strict=True)
-        for verb in (_CUT_VERBS.get(ingredient.cut), _HEAT_VERBS.get(ingredient.cooking))
+        for verb in (CUT_VERB.get(ingredient.cut), _HEAT_VERBS.get(ingredient.cooking))
         if verb
     ]
     ingredients = "\n  ".join(["Ingredients:", *names])

@@ -6,6 +6,7 @@ from typing import Any
 
 from lit_rl.text.triples import OPPOSITE
 
+from ..textgame.food import COOKINGS, CUTS
 from ..textgame.layout import PLAYER_ID, Dialect, Entity, Kind, Layout, Passage
 from ..textgame.templates import mentioned_ids, parse_template
 from .scenario import CONDITION_STATES, Condition, Ingredient, Quest, Scenario
@@ -24,10 +25,9 @@ _KINDS: dict[str, Kind] = {
 }
 _BOOKKEEPING = {"P", "I", "RECIPE", "ingredient", "slot"}
 _HEAT = {"stove": "fried", "oven": "roasted", "toaster": "grilled"}
-_COOKINGS = ("fried", "roasted", "grilled", "raw")
-_CUTS = ("sliced", "diced", "chopped", "uncut")
+_COOKINGS = (*COOKINGS, "raw")
+_CUTS = (*CUTS.values(), "uncut")
 _TRAITS = frozenset({"sharp", "drinkable", "cooked", "needs_cooking"})
-_HOLDERS = {"at": ("room",), "on": ("supporter",), "in": ("container",)}
 
 Json = dict[str, Any]
 
@@ -43,7 +43,7 @@ def read_scenario(document: Json) -> Scenario:
     logic: str = document["KB"]["logic"]
     holders = {
         thing: PLAYER_ID if holder == "I" else holder
-        for relation in _HOLDERS
+        for relation in ("at", "on", "in")
         for thing, holder in facts.relations[relation]
     }
     entities = tuple(

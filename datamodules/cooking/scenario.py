@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from ..textgame.food import COOKINGS, CUTS
 from ..textgame.layout import Dialect, Layout
 
 
@@ -18,9 +19,7 @@ class Condition(NamedTuple):
     """carried, consumed, burned, or a state of cooking or cutting."""
 
 
-CONDITION_STATES = frozenset(
-    {"carried", "consumed", "burned", "fried", "roasted", "grilled", "sliced", "diced", "chopped"}
-)
+CONDITION_STATES = frozenset({"carried", "consumed", "burned", *COOKINGS, *CUTS.values()})
 
 
 class Quest(NamedTuple):

@@ -2,12 +2,10 @@
 
 from collections.abc import Sequence
 
-from ..textgame.food import CUTS
+from ..textgame.food import CUT_VERB
 from ..textgame.layout import PLAYER_ID, Layout
 from .house import Plan, route
 from .scenario import Ingredient
-
-_CUT_VERBS = {state: verb for verb, state in CUTS.items()}
 
 
 def plan_walkthrough(layout: Layout, plan: Plan, recipe: Sequence[Ingredient]) -> tuple[str, ...]:
@@ -31,7 +29,7 @@ def plan_walkthrough(layout: Layout, plan: Plan, recipe: Sequence[Ingredient]) -
         if cut not in ("uncut", player.entities[food].cut):
             player.fetch("knife", keep=[food])
             player.fetch(food, keep=["knife"])
-            player.commands.append(f"{_CUT_VERBS[cut]} {player.entities[food].name} with knife")
+            player.commands.append(f"{CUT_VERB[cut]} {player.entities[food].name} with knife")
     for food in foods:
         player.fetch(food, keep=foods)
     return (*player.commands, "prepare meal", "eat meal")

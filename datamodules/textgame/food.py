@@ -4,7 +4,9 @@ from .narration import capital, the
 from .verbs import must_hold
 from .world import Event, Thing, World
 
+COOKINGS = ("fried", "roasted", "grilled")
 CUTS = {"slice": "sliced", "dice": "diced", "chop": "chopped"}
+CUT_VERB = {state: verb for verb, state in CUTS.items()}
 
 
 def eat(world: World, thing: Thing) -> str:

@@ -68,9 +68,14 @@ class SeenGraph:
             self._learn((noun, "cut"), _cut(noun))
 
     def add(self, triples: Iterable[Triple]) -> None:
-        """Learn facts that never change."""
+        """Learn facts that are not a thing's place or state."""
         for triple in triples:
             self._learn(triple, triple)
+
+    def forget(self, triples: Iterable[Triple]) -> None:
+        """The reverse of `add`."""
+        for triple in triples:
+            self._learn(triple, None)
 
     def note(self, thing: Thing) -> None:
         """Learn where `thing` is and what state it is in."""

@@ -91,5 +91,5 @@ def to_graph(facts: Iterable[Fact], unnamed: set[str]) -> Graph:
                 triples.add((names[0], names[1], predicate))
             elif predicate in _STATES and len(names) == 1:
                 triples.add((names[0], predicate, "is"))
-    hidden = {(t[0], state, "is") for t in triples if t[1] == "burned" for state in _COOKED}
-    return frozenset(triples - hidden)
+    burned = {name for name, state, _ in triples if state == "burned"}
+    return frozenset(t for t in triples if not (t[0] in burned and t[1] in _COOKED))
