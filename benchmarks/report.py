@@ -206,7 +206,6 @@ def listed_figures() -> Record:
         }
         for name, source in (sources | {"zoo:cooking/seen-graph": "cooking/zoo"}).items()
     }
-    figures["zoo:cooking/seen-graph"]["config"] = "cooking/quick"
     return figures
 
 

@@ -50,7 +50,12 @@ def training_state(run_dir):
     """All that decides how a run goes on."""
     saved = checkpoint(run_dir)
     progress = {k: v for k, v in saved["lit_rl"]["progress"].items() if k != "cpu_seconds"}
-    return [saved["state_dict"], saved["optimizer_states"], saved["callbacks"], progress]
+    return [
+        saved["state_dict"],
+        saved["optimizer_states"],
+        saved["callbacks"]["Collector"],
+        progress,
+    ]
 
 
 def copy_games(paths, folder):

@@ -79,7 +79,7 @@ class CookingData(TaskDataModule):
         allow_seen: bool = False,
     ) -> None:
         super().__init__(allow_seen)
-        levels = [levels] if isinstance(levels, int | str) else levels
+        levels = str(levels).split(",") if isinstance(levels, int | str) else levels
         require(len(levels) > 0, "give at least one level")
         require(bool(generator or games), "name a folder of TextWorld games with --data.games DIR")
         require(min(train_steps, max_steps) > 0, "step limits must be positive")
@@ -94,7 +94,7 @@ class CookingData(TaskDataModule):
         self.generator, self.games = generator, games
         self.train_steps, self.max_steps = train_steps, max_steps
         self._options = {"train": train, "valid": valid, "test": test}
-        self._folder = games and GameFolder(Path(games), self.levels, train.count)
+        self._folder = games and GameFolder(Path(games).expanduser(), self.levels, train.count)
         self._launcher = Launcher(real=engine == "textworld")
         self._splits: dict[Split, list[GameEntry]] = {}
         self._by_id: dict[str, GameEntry] = {}
@@ -115,7 +115,7 @@ class CookingData(TaskDataModule):
     @property
     def conditions(self) -> dict[str, Any]:
         in_process = not self._launcher.real and any(g.scenario for g in self._by_id.values())
-        source: dict[str, Any] = {"games": str(self.games)}
+        source: dict[str, Any] = {"games": str(Path(self.games or "").expanduser().absolute())}
         if self.games is None:
             levels = [level_name(level) for level in self.levels]
             foods = {split: options.foods for split, options in self._options.items()}

@@ -1,5 +1,6 @@
 """A user's folder of games, in any of three layouts."""
 
+import os
 import re
 import warnings
 from collections.abc import Sequence
@@ -18,13 +19,14 @@ _FOLDER_NAMES = {
 }
 _LEVEL_FOLDER = re.compile(r"difficulty_level_(\d+)")
 _HELD_OUT_ONE_IN = 10
+_LITTER = (".", "__MACOSX")
 
 
 class GameFolder:
     """Games in train/valid/test folders, in GATA's rl.0.2 layout, or in one flat folder.
 
     A split without a folder of its own is held out of the training games, by a hash of each
-    game's content, so that neither file names nor further games move a game between splits.
+    game's content, so that file names do not matter.
     """
 
     def __init__(self, root: Path, levels: Sequence[GameOptions], train_count: int) -> None:
@@ -40,14 +42,16 @@ class GameFolder:
         self._read: dict[Path, list[GameEntry]] = {}
 
     def games(self, split: Split) -> list[GameEntry]:
-        """For "test" with no folder, every game: the caller leaves out those an agent has seen."""
+        """All of a flat folder is its test split: the caller leaves out what an agent has seen."""
         if split != "train" and split in self._folders:
             return self._games_in(self._folders[split])
+        require(
+            not self._folders or "train" in self._folders,
+            f"{self._root}: has a {next(iter(self._folders), '')} folder but no train folder",
+        )
         pool = self._folders.get("train", self._root)
-        if self._folders and "train" not in self._folders:
-            require(False, f"{self._root}: has no {split} folder, and no train folder")
         games = self._games_in(pool)
-        if split == "test":
+        if split == "test" and not self._folders:
             return games
         missing = [name for name in ("valid", "test") if name not in self._folders]
         if len(games) <= len(missing):
@@ -67,6 +71,8 @@ class GameFolder:
             levels = {path: _level(path.relative_to(self._root)) for path in paths}
             if any(level in self._levels for level in levels.values()):
                 paths = [path for path in paths if levels[path] in self._levels]
+            elif any(levels.values()):
+                warnings.warn(f"{folder} has none of --data.levels: using all it has", stacklevel=2)
             games: dict[str, GameEntry] = {}
             for path in paths:
                 level = levels[path]
@@ -82,15 +88,22 @@ def _nearest_in_size(folders: list[Path], count: int) -> Path:
 
 
 def _game_files(folder: Path) -> list[Path]:
-    """One file a game, its JSON if it has one. Hidden files and archive litter are skipped."""
+    """One file a game, its JSON if it has one. Hidden files and lit-rl's own runs are skipped."""
     if folder.is_file():
         return [folder]
     found: dict[Path, Path] = {}
-    for suffix in (".ulx", ".z8", ".json"):
-        for path in folder.rglob(f"*{suffix}"):
-            parts = path.relative_to(folder).parts
-            if path.is_file() and not any(part.startswith((".", "__MACOSX")) for part in parts):
-                found[path.with_suffix("")] = path
+    visited = set()
+    for parent, subfolders, names in os.walk(folder, followlinks=True):
+        here = Path(parent)
+        if here.resolve() in visited or (here != folder and "config.yaml" in names):
+            subfolders.clear()
+            continue
+        visited.add(here.resolve())
+        subfolders[:] = sorted(name for name in subfolders if not name.startswith(_LITTER))
+        for suffix in (".ulx", ".z8", ".json"):
+            for name in names:
+                if name.lower().endswith(suffix) and not name.startswith(_LITTER):
+                    found[(here / name).with_suffix("")] = here / name
     return sorted(found.values())
 
 

@@ -1,10 +1,7 @@
 """LightningCLI in subclass mode, with our options, callbacks and one-line errors."""
 
 import argparse
-import logging
-import warnings
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,15 +9,18 @@ import pytorch_lightning as pl
 import yaml
 from jsonargparse import Namespace
 from jsonargparse.typing import PositiveInt
-from lightning_fabric.utilities.exceptions import MisconfigurationException
+from pytorch_lightning.callbacks import Checkpoint, ProgressBar
 from pytorch_lightning.cli import LightningArgumentParser, LightningCLI
 
+from lit_rl.cli.manners import one_line_errors
 from lit_rl.cli.option_errors import condense
 from lit_rl.cli.shipped import Config
 from lit_rl.cli.tracking import WandbOptions
-from lit_rl.core.errors import UserError
+from lit_rl.core.errors import UserError, require
 from lit_rl.core.records import Spec
 from lit_rl.loop import Agent, Collector, TaskDataModule
+from lit_rl.loop.checkpoint_file import AtomicCheckpointIO
+from lit_rl.loop.step_limit import StepLimit
 
 _TRAINER_DEFAULTS = {
     "accelerator": "cpu",  # These networks are small, and acting is a step at a time.
@@ -30,18 +30,6 @@ _TRAINER_DEFAULTS = {
     "log_every_n_steps": 100,
     "enable_model_summary": False,
 }
-_IRRELEVANT_WARNINGS = (
-    "LeafSpec",
-    "will be removed in v5",
-    "does not have many workers",
-    "GPU available but not used",
-    "`IterableDataset` has `__len__`",
-    "ended before the epoch ended",
-    "in eval mode at the start of training",
-    "is smaller than the logging interval",
-    "args parameter is intended to run",
-    "overridden `transfer_batch_to_device`",
-)
 
 
 class Cli(LightningCLI):
@@ -119,12 +107,24 @@ class Cli(LightningCLI):
     def instantiate_trainer(self, **kwargs: Any) -> Any:
         """Put off until `make_trainer`, since each command needs a trainer of its own."""
 
-    def make_trainer(self, callbacks: list[pl.Callback], **overrides: Any) -> pl.Trainer:
-        settings = {**self.config_init["trainer"], **overrides}
-        own = settings.get("callbacks") or []
-        settings["callbacks"] = [*(own if isinstance(own, list) else [own]), *callbacks]
+    def make_trainer(self, callbacks: list[pl.Callback]) -> pl.Trainer:
+        """With the user's own callbacks, plugins and loggers, and none of Lightning's defaults."""
+        settings = dict(self.config_init["trainer"])
+        callbacks = [*_as_list(settings["callbacks"]), *callbacks]
+        if settings["max_steps"] != -1:
+            callbacks.insert(0, StepLimit(settings["max_steps"]))
+        settings.update(
+            max_steps=-1,
+            callbacks=callbacks,
+            plugins=[*_as_list(settings["plugins"]), AtomicCheckpointIO()],
+            logger=_as_list(settings["logger"]) or False,
+            enable_progress_bar=any(isinstance(c, ProgressBar) for c in callbacks),
+            enable_checkpointing=any(isinstance(c, Checkpoint) for c in callbacks),
+        )
         with one_line_errors():
-            return pl.Trainer(**settings)
+            trainer = pl.Trainer(**settings)
+        require(trainer.world_size == 1, "lit-rl runs in one process: use --trainer.devices 1")
+        return trainer
 
     def plain_config(self) -> Config:
         """The whole config as plain data, with absolute paths, and without this run's own files."""
@@ -134,33 +134,11 @@ class Cli(LightningCLI):
         return {key: value for key, value in plain.items() if key not in ("run_dir", "ckpt_path")}
 
 
-@contextmanager
-def quiet_lightning() -> Iterator[None]:
-    """Hides the notices and warnings of Lightning and jsonargparse that do not apply here."""
-    loggers = [logging.getLogger(name) for name in ("pytorch_lightning", "lightning_fabric")]
-    levels = [logger.level for logger in loggers]
-    with warnings.catch_warnings():
-        for phrase in _IRRELEVANT_WARNINGS:
-            warnings.filterwarnings("ignore", f"(?s).*{phrase}")
-        for logger in loggers:
-            logger.setLevel(logging.WARNING)
-        try:
-            yield
-        finally:
-            for logger, level in zip(loggers, levels, strict=True):
-                logger.setLevel(level)
-
-
-@contextmanager
-def one_line_errors() -> Iterator[None]:
-    """For building things from options: a refusal by any constructor is the user's mistake."""
-    try:
-        yield
-    except (ValueError, TypeError, MisconfigurationException, argparse.ArgumentError) as error:
-        cause: BaseException | None = error
-        while cause is not None and not isinstance(cause, UserError):
-            cause = cause.__cause__
-        raise UserError(str(cause or error)) from error
+def _as_list(setting: Any) -> list[Any]:
+    """Trainer options take one object, a list, a flag or None."""
+    if setting is None or isinstance(setting, bool):
+        return []
+    return setting if isinstance(setting, list) else [setting]
 
 
 def _make_paths_absolute(config: Namespace) -> None:

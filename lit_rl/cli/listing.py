@@ -13,7 +13,7 @@ def run(command: str, arguments: list[str]) -> None:
         name: path.read_text(encoding="utf-8").splitlines()[0].removeprefix("# ")
         for name, path in shipped_configs().items()
     }
-    about |= {name: f"Trained with {measured[name]['config']}." for name in zoo_agents()}
+    about |= dict.fromkeys(zoo_agents(), "Trained weights, for --ckpt_path or --init_from.")
     rows = [["name", "score", "CPU time", ""]]
     for name, text in about.items():
         figures = measured.get(name)

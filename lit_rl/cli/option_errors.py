@@ -1,7 +1,7 @@
 """jsonargparse's nested error reports, boiled down to the option and the cause."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection
 
 from lit_rl.core.errors import did_you_mean
 
@@ -24,11 +24,15 @@ _PLAINER = (
 )
 
 
-def condense(report: str, known_options: Iterable[str]) -> str:
+def condense(report: str, known_options: Collection[str]) -> str:
     path = _KEY.findall(report)
     if unknown := _UNKNOWN.search(report):
         option = ".".join([*path, unknown[1] or unknown[2].lstrip("-").split("=")[0]])
-        return f"unknown option {option}{did_you_mean(option, known_options, cutoff=0.8)}"
+        if unknown[2] and not unknown[2].startswith("-"):
+            return f"unexpected argument {unknown[2]}; a list is written [1,2]"
+        alike = [name for name in known_options if name.split(".")[-1].startswith(option)]
+        hint = did_you_mean(option, known_options, cutoff=0.8) or did_you_mean(option, alike, 0)
+        return f"unknown option {option}{hint}"
     lines = [line.strip(" -") for line in report.splitlines()]
     causes = [line for line in lines if line and not _NOISE.match(line)]
     for pattern, replacement in _PLAINER:

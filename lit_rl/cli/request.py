@@ -6,6 +6,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from lit_rl.cli.arguments import Parser
 from lit_rl.cli.lightning_cli import Cli
 from lit_rl.cli.shipped import find_checkpoint, read_configs
@@ -91,6 +93,11 @@ def _spell(value: Any) -> Any:
         return f"{value.__module__}.{value.__qualname__}"
     if dataclasses.is_dataclass(value) and not isinstance(value, type):
         return dataclasses.asdict(value)
+    if isinstance(value, range | np.ndarray | np.generic):
+        return np.asarray(value).tolist()
     if isinstance(value, Path):
         return str(value)
-    raise UserError(f"an option cannot be a {type(value).__name__}: give its class and arguments")
+    raise UserError(
+        f"an option cannot be an instance of {type(value).__name__}, which a checkpoint could not "
+        'store: give {"class_path": TheClass, "init_args": {...}}'
+    )

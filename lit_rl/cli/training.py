@@ -1,6 +1,7 @@
 """`lit-rl fit`, `validate`, `test` and `predict`."""
 
 import os
+import shlex
 import sys
 
 from lit_rl.acting.transcripts import transcript
@@ -15,7 +16,8 @@ def run(command: str, arguments: list[str]) -> None:
     if command == "fit":
         experiment.fit()
         best = experiment.run_dir / "checkpoints" / "best.ckpt"
-        print(f"Saved in {experiment.run_dir}. Next: lit-rl test --ckpt_path {best}")
+        if best.exists():
+            print(printable(f"Next: lit-rl test --ckpt_path {shlex.quote(str(best))}"))
     elif command == "predict":
         count = len(experiment.predict())
         print(f"Wrote {count} records to {experiment.run_dir / 'predictions.jsonl'}")

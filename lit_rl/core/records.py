@@ -19,8 +19,7 @@ Spec = dict[str, Any]
 """Plain data (vocabulary, sizes) that a datamodule gives to an agent and its submodules."""
 
 
-@dataclass(frozen=True)
-class Task:
+class Task(NamedTuple):
     """One thing to attempt: a game, a question, a problem."""
 
     id: str

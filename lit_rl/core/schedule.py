@@ -25,6 +25,11 @@ class Schedule:
         require(self.updates > 0, f"a schedule's updates must be positive, not {self.updates}")
         require(min(self.start, self.end, self.delay) >= 0, f"negative value in {self}")
 
+    @classmethod
+    def of(cls, value: "Schedule | float") -> "Schedule":
+        """A number stands for a constant."""
+        return value if isinstance(value, Schedule) else cls(value, value)
+
     def at(self, update: int) -> float:
         done = min(max((update - self.delay) / self.updates, 0.0), 1.0)
         return self.start + done * (self.end - self.start)

@@ -1,5 +1,7 @@
 """The base of every agent."""
 
+import json
+import zlib
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
@@ -31,6 +33,17 @@ class Progress:
     cpu_seconds: float = 0.0
 
 
+@dataclass(frozen=True)
+class Validation:
+    """How one set of weights did."""
+
+    score: float
+    steps: float
+    updates: int
+    setting: int
+    """A checksum of the tasks and conditions. Only scores of one setting can be compared."""
+
+
 class Agent(pl.LightningModule):
     """A subclass gives an actor and, if it learns, `streams`, `training_step` and an optimiser.
 
@@ -52,6 +65,7 @@ class Agent(pl.LightningModule):
         self.evaluated: list[Episode] = []
         self.scores: dict[str, float] = {}
         """The episodes and the metrics of the latest validation, test or prediction."""
+        self.validation: Validation | None = None
         self._recorded: dict[str, list[float]] = defaultdict(list)
 
     def actor(self, explore: bool) -> Actor:
@@ -90,8 +104,7 @@ class Agent(pl.LightningModule):
         return batch  # Tasks stay where they are.
 
     def validation_step(self, tasks: Sequence[Task], batch_idx: int) -> None:
-        data = cast("TaskDataModule", self.trainer.datamodule)  # type: ignore[attr-defined]
-        episodes = self.play(data.make_env(training=False), tasks, self.seed)
+        episodes = self.play(self._data.make_env(training=False), tasks, self.seed)
         self.evaluated = [*self.evaluated, *episodes] if batch_idx else episodes
 
     def test_step(self, tasks: Sequence[Task], batch_idx: int) -> None:
@@ -102,6 +115,10 @@ class Agent(pl.LightningModule):
         return self.evaluated[-len(tasks) :]
 
     @property
+    def _data(self) -> "TaskDataModule":
+        return cast("TaskDataModule", self.trainer.datamodule)  # type: ignore[attr-defined]
+
+    @property
     def seed(self) -> int:
         """Of collection, sampling and evaluation: the config's, or else torch's."""
         seed = self.config.get("seed_everything")
@@ -109,6 +126,13 @@ class Agent(pl.LightningModule):
 
     def on_validation_epoch_end(self) -> None:
         self._summarise("val/")
+        setting = [episode.task.id for episode in self.evaluated], self._data.conditions
+        self.validation = Validation(
+            self.scores["val/score"],
+            self.scores["val/steps"],
+            self.progress.updates,
+            zlib.crc32(json.dumps(setting).encode()),
+        )
 
     def on_test_epoch_end(self) -> None:
         self._summarise("test/")
@@ -126,6 +150,7 @@ class Agent(pl.LightningModule):
             "config": self.config,
             "spec": self.spec,
             "progress": asdict(self.progress),
+            "validation": self.validation and asdict(self.validation),
             "seen_tasks": sorted(self.seen_tasks),
         }
 
@@ -133,4 +158,5 @@ class Agent(pl.LightningModule):
         ours = checkpoint[checkpoint_file.KEY]
         require(ours["spec"] == self.spec, "the checkpoint has another vocabulary than this agent")
         self.progress = Progress(**ours["progress"])
+        self.validation = ours["validation"] and Validation(**ours["validation"])
         self.seen_tasks |= set(ours["seen_tasks"])

@@ -1,6 +1,7 @@
 """The checkpoint format: written atomically, stamped with a version, and never unpickled."""
 
 import io
+import zipfile
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ from lit_rl.core.errors import UserError, require
 from lit_rl.core.files import read_bytes, replacing
 
 KEY = "lit_rl"
-"""Our section of a Lightning checkpoint: format, config, spec, progress, cost and seen tasks."""
+"""Our section of a Lightning checkpoint: format, config, spec, progress, validation, seen tasks."""
 
 FORMAT = 1
 
@@ -28,6 +29,9 @@ def write_checkpoint(checkpoint: Checkpoint, path: Path) -> None:
 def read_checkpoint(path: Path) -> Checkpoint:
     data = io.BytesIO(read_bytes(path))
     try:
+        if zipfile.ZipFile(data).testzip():  # torch would take damaged tensors for good ones.
+            raise zipfile.BadZipFile
+        data.seek(0)
         checkpoint = torch.load(data, map_location="cpu", weights_only=True)
     except Exception as error:  # torch raises many kinds, depending on where the damage is.
         raise UserError(

@@ -1,9 +1,10 @@
-"""When checkpoints are written: after every epoch, at a new best, and on a signal to stop."""
+"""When checkpoints are written: after every epoch, at a new best, and whenever training stops."""
 
-import math
+import shlex
 import signal
 import sys
 import threading
+import warnings
 from dataclasses import asdict
 from pathlib import Path
 from types import FrameType
@@ -12,10 +13,8 @@ from typing import Any, cast
 import pytorch_lightning as pl
 from pytorch_lightning.callbacks import Checkpoint
 
-from lit_rl.loop.agent import Agent
+from lit_rl.loop.agent import Agent, Validation
 from lit_rl.loop.checkpoint_file import KEY, read_checkpoint, write_checkpoint
-
-MONITOR = "val/score"
 
 
 class Checkpointer(Checkpoint):
@@ -27,13 +26,9 @@ class Checkpointer(Checkpoint):
 
     def __init__(self, folder: Path) -> None:
         self.last, self.best = folder / "last.ckpt", folder / "best.ckpt"
-        self._best_rank = (-math.inf, -math.inf)
+        self._to_beat: Validation | None = None
         self._signal: int | None = None
-
-    def on_fit_start(self, trainer: pl.Trainer, pl_module: pl.LightningModule) -> None:
-        self._signal = None
-        for partial in self.last.parent.glob(".*.ckpt.*.partial"):  # Left by a kill during a save.
-            partial.unlink()
+        self._stopped_mid_epoch = False
 
     def on_train_start(self, trainer: pl.Trainer, pl_module: pl.LightningModule) -> None:
         if trainer.received_sigterm:  # During the warm-up, while Lightning's handler was in place.
@@ -41,44 +36,59 @@ class Checkpointer(Checkpoint):
         if threading.current_thread() is threading.main_thread():
             for number in (signal.SIGINT, signal.SIGTERM):  # Lightning restores them after the fit.
                 signal.signal(number, self._on_signal)
+        for partial in self.last.parent.glob(".*.ckpt.*.partial"):  # Left by a kill during a save.
+            partial.unlink()
+        if self.best.exists() and (stored := read_checkpoint(self.best)[KEY]["validation"]):
+            self._to_beat = Validation(**stored)
         if not self.last.exists():
             self._save_last(trainer)
 
-    def on_train_batch_end(self, trainer: pl.Trainer, *_: Any) -> None:
-        # Resuming after an epoch's last batch would skip its validation, so that waits for the end.
-        if self._signal is not None and not trainer.is_last_batch:
+    def on_train_batch_end(
+        self, trainer: pl.Trainer, agent: pl.LightningModule, outputs: Any, batch: Any, index: int
+    ) -> None:
+        stopping = trainer.should_stop
+        if not (stopping or self._signal) or trainer.is_last_batch:
+            return
+        if (index + 1) % trainer.accumulate_grad_batches:  # Gradients so far would be lost.
+            return
+        # A resume skips a validation that was due, so a signal waits for one more update.
+        counts = index + 1, trainer.fit_loop.epoch_loop.total_batch_idx + 1
+        if stopping or all(count % trainer.val_check_batch for count in counts):  # type: ignore[operator]
+            self._stopped_mid_epoch = True
             self._save_last(trainer)
 
     def on_validation_end(self, trainer: pl.Trainer, pl_module: pl.LightningModule) -> None:
-        if trainer.state.fn != "fit" or trainer.sanity_checking:
+        new, old = cast(Agent, pl_module).validation, self._to_beat
+        if new is None or trainer.sanity_checking:
             return
-        scores = cast(Agent, pl_module).scores
-        rank = (scores[MONITOR], -scores["val/steps"])  # Of equal scores, the quicker wins.
-        if rank >= self._best_rank or not self.best.exists():
-            self._best_rank = rank
+        if old is not None and old.setting != new.setting:
+            warnings.warn(
+                "the validation data has changed: choosing best.ckpt afresh", stacklevel=1
+            )
+            old = None
+        # Of equal scores, the quicker play wins.
+        if old is None or (new.score, -new.steps) >= (old.score, -old.steps):
+            self._to_beat = new
             trainer.save_checkpoint(self.best, weights_only=True)
 
     def on_train_epoch_end(self, trainer: pl.Trainer, pl_module: pl.LightningModule) -> None:
-        self._save_last(trainer)
+        # Lightning also ends an epoch that a limit cut short. A resume must finish it.
+        if not self._stopped_mid_epoch:
+            self._save_last(trainer)
 
-    def on_train_end(self, trainer: pl.Trainer, pl_module: pl.LightningModule) -> None:
-        """Choosing the best weights took the whole run, so they carry the whole run's cost."""
-        if self._best_rank[0] == -math.inf or not self.best.exists():  # It was never validated.
+    def finish(self, trainer: pl.Trainer) -> None:
+        """Give `best.ckpt` the cost of the whole run, since choosing it took all of that."""
+        if self._to_beat is None:  # Validation is switched off.
             trainer.save_checkpoint(self.best, weights_only=True)
         best = read_checkpoint(self.best)
-        best[KEY]["run_progress"] = asdict(cast(Agent, pl_module).progress)
+        best[KEY]["run_progress"] = asdict(cast(Agent, trainer.lightning_module).progress)
         write_checkpoint(best, self.best)
-
-    def state_dict(self) -> dict[str, Any]:
-        return {"best_rank": self._best_rank}
-
-    def load_state_dict(self, state_dict: dict[str, Any]) -> None:
-        self._best_rank = tuple(state_dict["best_rank"])
 
     def _save_last(self, trainer: pl.Trainer) -> None:
         trainer.save_checkpoint(self.last, weights_only=False)
         if self._signal is not None:
-            print(f"Stopped. Resume with: lit-rl fit --ckpt_path {self.last}", file=sys.stderr)
+            path = shlex.quote(str(self.last))
+            print(f"Stopped. Resume with: lit-rl fit --ckpt_path {path}", file=sys.stderr)
             raise SystemExit(128 + self._signal)
 
     def _on_signal(self, number: int, frame: FrameType | None) -> None:

@@ -46,6 +46,7 @@ class Collector(pl.Callback):
         self.episodes, self.steps_per_update = episodes, steps_per_update
         self.warmup_steps, self.updates_per_epoch = warmup_steps, updates_per_epoch
         self.outcomes = OutcomeMeans()
+        self.updates_this_fit = 0
         self._parts: dict[str, Stateful] = {}
 
     def dataset(self, agent: Agent) -> ReplayDataset:
@@ -54,6 +55,7 @@ class Collector(pl.Callback):
     def setup(self, trainer: pl.Trainer, pl_module: pl.LightningModule, stage: str) -> None:
         if stage != "fit":
             return
+        self.updates_this_fit = 0
         agent = cast(Agent, pl_module)
         data = cast("TaskDataModule", trainer.datamodule)  # type: ignore[attr-defined]
         self._env, self._source = data.make_env(training=True), data.task_source()
@@ -73,6 +75,7 @@ class Collector(pl.Callback):
         # Here, and not at the batch's start, so that no sampled slot is overwritten mid-update.
         agent = cast(Agent, pl_module)
         agent.progress.updates += 1
+        self.updates_this_fit += 1
         self._catch_up(agent)
 
     def _catch_up(self, agent: Agent) -> None:

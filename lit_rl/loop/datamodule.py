@@ -1,7 +1,9 @@
 """The base of every world's datamodule."""
 
 import warnings
+from collections import defaultdict
 from collections.abc import Collection, Sequence
+from itertools import count
 from typing import Any, Literal, cast
 
 import pytorch_lightning as pl
@@ -103,6 +105,9 @@ class TaskDataModule(pl.LightningDataModule):
 
 
 def _task_loader(tasks: Sequence[Task]) -> DataLoader[Any]:
+    """Groups take turns, so that the first batches alone are a fair sample."""
+    turns: dict[str, count[int]] = defaultdict(count)
+    tasks = sorted(tasks, key=lambda task: next(turns[task.group]))
     batches = [tasks[start : start + _LOCKSTEP] for start in range(0, len(tasks), _LOCKSTEP)]
     return _loader(cast(Dataset[Any], batches))
 

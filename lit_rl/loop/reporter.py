@@ -5,6 +5,7 @@ from dataclasses import asdict
 from typing import Any, cast
 
 import pytorch_lightning as pl
+import torch
 from pytorch_lightning.loggers import WandbLogger
 
 from lit_rl.acting.transcripts import transcript
@@ -52,6 +53,7 @@ class Reporter(pl.Callback):
         row |= {f"{name}/size": len(stream.buffer) for name, stream in agent.streams.items()}
         row["speed/env_steps_per_second"] = (progress.env_steps - steps) / (now - then)
         row["speed/updates_per_second"] = (progress.updates - updates) / (now - then)
+        trainer.callback_metrics.update({name: torch.tensor(row[name]) for name in row})
         self._log(trainer, agent, row)
 
     def on_validation_end(self, trainer: pl.Trainer, pl_module: pl.LightningModule) -> None:

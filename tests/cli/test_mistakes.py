@@ -26,6 +26,8 @@ QUICK = ["fit", "-c", "cooking/quick", *TINY]
         (["play"], "required: game"),
         (["play", "gone.json"], "gone.json: no such file"),
         ([*QUICK, "--trainer.max_epoch=3"], "did you mean trainer.max_epochs?"),
+        ([*QUICK, "--max_epochs=3"], "did you mean trainer.max_epochs?"),
+        ([*QUICK, "--data.levels", "1", "2"], "[1,2]"),
         ([*QUICK, "--model.adder.gama=1"], "did you mean model.adder.gamma?"),
         ([*QUICK, "--trainer.max_epochs=x"], "trainer.max_epochs: expected an integer, not x"),
         ([*QUICK, "--model.adder.gamma=2"], "gamma must be from 0 to 1"),
@@ -79,8 +81,10 @@ def test_bad_checkpoints_are_named_and_never_unpickled(cli, refused):
         torch.save(content, name)
     Path("half").write_bytes(whole[: len(whole) // 2])
     Path("empty").touch()
+    weights = checkpoint("run")["state_dict"]["target.template.weight"].numpy().tobytes()
+    Path("flipped").write_bytes(whole.replace(weights, bytes(len(weights))))
     causes = {"newer": "upgrade", "foreign": "not a lit-rl", "run": "such as run/checkpoints/best"}
-    for name in ("newer", "foreign", "trap", "half", "empty", "run"):
+    for name in ("newer", "foreign", "trap", "half", "empty", "flipped", "run"):
         for command in (["test", "--ckpt_path"], ["fit", "--ckpt_path"], [*QUICK, "--init_from"]):
             line = refused(*command, name)
             assert f"{name}: " in line and causes.get(name, "cut off") in line
@@ -97,3 +101,17 @@ def test_nothing_writes_over_a_run(cli, refused):
     assert "do not fit" in refused(*resume, "--model.command_generator.width=8")
     assert "capacity" in refused(*resume, "--trainer.max_epochs=3", "--model.buffer.capacity=99")
     assert before == {path: path.read_bytes() for path in Path("run").rglob("*.*")}
+
+
+def test_a_fit_does_not_replace_the_users_own_files(refused):
+    Path("config.yaml").write_text("extends: cooking/quick  # Mine.")
+    assert "would replace" in refused("fit", "-c", "config.yaml", *TINY, "--run_dir=.")
+    assert Path("config.yaml").read_text().endswith("# Mine.")
+
+
+def test_a_test_of_nothing_keeps_the_earlier_results(cli, refused):
+    test = ["test", "-c", "cooking/random", "--data.test.count=1", "--run_dir=run"]
+    cli(*test)
+    before = Path("run/results.json").read_text()
+    assert "no task was played" in refused(*test, "--trainer.limit_test_batches=0")
+    assert Path("run/results.json").read_text() == before

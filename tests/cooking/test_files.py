@@ -144,6 +144,23 @@ def test_the_rl_layout_is_read_by_size_and_level(cooking_files):
     assert groups(train=SplitOptions(1, "train")) == ["level-1"]
 
 
+def test_without_a_test_folder_one_is_held_out_of_train(cooking_files):
+    copy_games(cooking_files[:10], "games/train")
+    copy_games(cooking_files[10:], "games/valid")
+    data = CookingData(games=Path("games"))
+    train, test = names(data, "train"), names(data, "test")
+    assert test and not train & test and len(train | test) == 10
+
+
+def test_linked_folders_are_read_and_our_own_runs_are_not(cli, cooking_files):
+    copy_games(cooking_files[:2], "games")
+    Path("games/more").symlink_to(copy_games(cooking_files[2:5], "elsewhere").resolve())
+    Path("games/loop").symlink_to(Path("games").resolve())
+    for _ in range(2):
+        cli("test", "-c", "cooking/random", "--data.games=games", "--run_dir=games/out")
+    assert len(results("games/out")["tasks"]) == 5
+
+
 def test_one_game_trains_with_a_warning(cli, cooking_files):
     assert "too few games" in cli(*FIT, "--data.games", cooking_files[0]).err
 

@@ -74,6 +74,43 @@ def test_schedules_follow_the_saved_counter_and_not_max_epochs(cli):
     assert float(row["train/epsilon"]) == pytest.approx(schedule.at(13.5))  # Updates 12 to 15.
 
 
+@pytest.mark.parametrize("precision", ["bf16-mixed", "bf16-true", "64"])
+def test_other_precisions_train(cli, precision):
+    options = [f"--trainer.precision={precision}", "--model.command_generator.layers=1"]
+    cli("fit", "-c", "cooking/quick", *TINY, *options, "--model.learning_rate=0.01", "--run_dir=r")
+    row = metric_rows("r")[0]
+    assert 0 < float(row["train/loss"]) < 10 and float(row["train/learning_rate"]) == 0.01
+
+
+def test_callbacks_can_watch_training_metrics(cli):
+    watch = ["+=EarlyStopping", ".monitor=steps/size", ".patience=1"]  # It never falls.
+    callback = [f"--trainer.callbacks{option}" for option in watch]
+    cli("fit", *corridor.ARGUMENTS, *callback, "--run_dir=r")
+    assert checkpoint("r")["lit_rl"]["progress"]["updates"] == 20
+
+
+@pytest.mark.parametrize("option", ["fast_dev_run=true", "max_epochs=0"])
+def test_a_run_that_keeps_nothing_says_nothing_of_checkpoints_and_frees_its_folder(cli, option):
+    assert not cli("fit", *corridor.ARGUMENTS, f"--trainer.{option}", "--run_dir=r").out.strip()
+    assert (
+        "best.ckpt" in cli("fit", *corridor.ARGUMENTS, "--trainer.max_epochs=1", "--run_dir=r").out
+    )
+
+
+def test_ctrl_c_outside_training_exits_with_130(cli, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(corridor.Corridor, "step", interrupt)
+    cli("fit", *corridor.ARGUMENTS, status=130)
+
+
+def test_a_part_of_the_validation_covers_every_level(cli):
+    part = ["--data.valid.count=50", "--data.max_steps=1", "--trainer.limit_val_batches=1"]
+    cli("fit", "-c", "cooking/quick", *TINY, *part, "--run_dir=r")
+    assert all(metric_rows("r")[-1][f"val/score/level-{level}"] for level in range(1, 5))
+
+
 def test_a_schedule_waits_moves_and_stays():
     schedule = Schedule(1.0, 0.5, updates=10, delay=5)
     assert [schedule.at(update) for update in (0, 5, 10, 15, 99)] == [1, 1, 0.75, 0.5, 0.5]

@@ -11,6 +11,7 @@ from pathlib import Path
 import corridor
 import pytest
 import pytorch_lightning as pl
+import torch
 from helpers import TINY, checkpoint, metric_rows, same, training_state
 
 from lit_rl.loop.checkpoint_file import read_checkpoint
@@ -76,6 +77,52 @@ def test_a_signal_saves_and_stops_and_the_resume_is_exact(cli, update, number):
     assert same(training_state("whole"), training_state("split"))
     assert validations("whole") == validations("split")
     assert handlers == (signal.getsignal(signal.SIGINT), signal.getsignal(signal.SIGTERM))
+
+
+@pytest.mark.parametrize(
+    ("option", "update", "saved_at"),
+    [("--trainer.accumulate_grad_batches=5", 7, 10), ("--trainer.val_check_interval=4", 4, 5)],
+)
+def test_a_signal_waits_for_a_point_of_exact_resume(cli, option, update, saved_at):
+    setup = [*corridor.ARGUMENTS, "--trainer.max_epochs=2", option]
+    cli("fit", *setup, "--run_dir=whole")
+    cli("fit", *setup, *signal_at(update, signal.SIGTERM), "--run_dir=split", status=143)
+    assert checkpoint("split")["lit_rl"]["progress"]["updates"] == saved_at
+    cli("fit", "--ckpt_path", LAST)
+    assert same(training_state("whole"), training_state("split"))
+    assert validations("whole") == validations("split")
+
+
+@pytest.mark.parametrize(
+    ("limit", "lifted", "stop"),
+    [
+        ("max_steps=14", "max_steps=-1", 14),
+        ("max_steps=20", "max_steps=30", 20),
+        ("max_steps=3", "max_steps=30", 3),
+    ],
+)
+def test_a_run_stopped_by_a_limit_is_validated_there_and_resumes_exactly(cli, limit, lifted, stop):
+    setup = [*corridor.ARGUMENTS, "--trainer.max_epochs=3"]
+    cli("fit", *setup, "--run_dir=whole")
+    cli("fit", *setup, f"--trainer.{limit}", "--run_dir=split")
+    assert validations("split")[-1][0] == str(stop)
+    cli("fit", "--ckpt_path", LAST, f"--trainer.{lifted}")
+    assert same(training_state("whole"), training_state("split"))
+
+
+def test_a_resume_elsewhere_keeps_the_best_weights_unless_the_validation_changes(cli):
+    cli("fit", *corridor.ARGUMENTS, "--model.lr=0.05", "--trainer.max_epochs=10", "--run_dir=split")
+    saved = checkpoint("split")
+    saved["state_dict"]["values.0.weight"][:, 0] = 99  # From here on it only ever steps left.
+    torch.save(saved, LAST)
+    cli("fit", "--ckpt_path", LAST, "--trainer.max_epochs=11", "--run_dir=moved")
+    assert validations("moved")[-1][-1] == "0.0"
+    assert checkpoint("moved", "best")["lit_rl"]["validation"]["score"] == 1
+
+    cli("fit", *COOKING, "--trainer.max_epochs=3", "--run_dir=cooking")
+    resume = ["fit", "--ckpt_path=cooking/checkpoints/last.ckpt", "--trainer.max_epochs=4"]
+    assert "afresh" in cli(*resume, "--data.levels=4", "--data.max_steps=1").err
+    assert checkpoint("cooking", "best")["lit_rl"]["progress"]["updates"] == 32
 
 
 def test_a_full_disk_leaves_the_last_checkpoint_and_an_exact_resume(cli, monkeypatch):

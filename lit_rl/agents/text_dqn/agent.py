@@ -14,7 +14,7 @@ from lit_rl.core.protocols import Buffer, Sample
 from lit_rl.core.records import Array, Spec
 from lit_rl.core.schedule import Schedule
 from lit_rl.loop import Agent, Stream
-from lit_rl.losses import double_q_learning, huber
+from lit_rl.losses import double_q_learning, huber, q_learning
 from lit_rl.modules import CommandGenerator, GraphUpdater
 from lit_rl.modules.command_generator import Batch
 from lit_rl.replay import NStepAdder
@@ -42,8 +42,8 @@ class TextDQN(Agent):
         command_generator: Values the commands. Likewise.
         adder: The discount, the steps of a return and the weights of the reward parts.
         buffer: The replay.
-        epsilon: The chance of a random command while collecting.
-        learning_rate: Adam's.
+        epsilon: The chance of a random command while collecting: a schedule or a number.
+        learning_rate: Adam's. Likewise.
         batch_size: Transitions an update.
         target_rate: How far the target network moves to the online one in an update.
         double: The online network picks the next command, and the target network values it.
@@ -56,14 +56,15 @@ class TextDQN(Agent):
         command_generator: Callable[[Spec], CommandGenerator],
         adder: NStepAdder,
         buffer: Buffer,
-        epsilon: Schedule,
-        learning_rate: Schedule,
+        epsilon: Schedule | float,
+        learning_rate: Schedule | float,
         batch_size: int = 64,
         target_rate: float = 0.05,
         double: bool = False,
     ) -> None:
         super().__init__(spec)
         require(0 < target_rate <= 1, f"target_rate must be above 0, at most 1: not {target_rate}")
+        epsilon, learning_rate = Schedule.of(epsilon), Schedule.of(learning_rate)
         require(max(epsilon.start, epsilon.end) <= 1, "epsilon cannot be above 1")
         self.graph_updater = graph_updater(spec)
         self.command_generator = command_generator(spec)
@@ -83,8 +84,11 @@ class TextDQN(Agent):
         qa_tm1 = self.command_generator(batch.taken_tm1).squeeze(1)
         with torch.no_grad():
             q_t = self.target(batch.state_t)
-            selector = self.command_generator(batch.state_t) if self.double_q else q_t
-        error = double_q_learning(qa_tm1, batch.r_t, batch.discount_t, q_t, selector)
+            selector = self.command_generator(batch.state_t) if self.double_q else None
+        if selector is None:
+            error = q_learning(qa_tm1, batch.r_t, batch.discount_t, q_t)
+        else:
+            error = double_q_learning(qa_tm1, batch.r_t, batch.discount_t, q_t, selector)
         loss = (batch.weights * huber(error)).mean()
 
         errors = error.detach().float().cpu().numpy()
@@ -100,7 +104,9 @@ class TextDQN(Agent):
 
     def configure_optimizers(self) -> torch.optim.Optimizer:
         self._pair = list(self.target.parameters()), list(self.command_generator.parameters())
-        return torch.optim.Adam(self._pair[1], self.learning_rate.start, fused=True)
+        # Under mixed precision, Lightning cannot clip the gradients of a fused optimiser.
+        mixed = self._trainer is not None and str(self.trainer.precision).endswith("mixed")
+        return torch.optim.Adam(self._pair[1], self.learning_rate.start, fused=not mixed)
 
     def optimizer_step(self, epoch: int, batch_idx: int, optimizer: Any, *closure: Any) -> None:
         for group in optimizer.param_groups:

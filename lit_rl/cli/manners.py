@@ -1,0 +1,74 @@
+"""Makes Lightning's notices, errors and exits those of our command line."""
+
+import argparse
+import logging
+import signal
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from lightning_fabric.utilities.exceptions import MisconfigurationException
+from pytorch_lightning.utilities.exceptions import SIGTERMException
+
+from lit_rl.core.errors import UserError
+
+_LOG_LEVELS = {
+    "pytorch_lightning": logging.WARNING,
+    "lightning_fabric": logging.WARNING,
+    "pytorch_lightning.profilers": logging.INFO,  # --trainer.profiler prints its report there.
+}
+_IRRELEVANT_WARNINGS = (
+    "LeafSpec",
+    "will be removed in v5",
+    "does not have many workers",
+    "GPU available but not used",
+    "`IterableDataset` has `__len__`",
+    "ended before the epoch ended",
+    "in eval mode at the start of training",
+    "is smaller than the logging interval",
+    "args parameter is intended to run",
+    "overridden `transfer_batch_to_device`",
+)
+
+
+@contextmanager
+def quiet_lightning() -> Iterator[None]:
+    """Hides the notices and warnings of Lightning and jsonargparse that do not apply here."""
+    before = {name: logging.getLogger(name).level for name in _LOG_LEVELS}
+    with warnings.catch_warnings():
+        for phrase in _IRRELEVANT_WARNINGS:
+            warnings.filterwarnings("ignore", f"(?s).*{phrase}")
+        for name, level in _LOG_LEVELS.items():
+            logging.getLogger(name).setLevel(level)
+        try:
+            yield
+        finally:
+            for name, level in before.items():
+                logging.getLogger(name).setLevel(level)
+
+
+@contextmanager
+def one_line_errors() -> Iterator[None]:
+    """For building things from options: a refusal by any constructor is the user's mistake."""
+    try:
+        yield
+    except (ValueError, TypeError, MisconfigurationException, argparse.ArgumentError) as error:
+        cause: BaseException = error  # jsonargparse wraps it, often several times.
+        while cause.__cause__ is not None and not isinstance(cause, UserError):
+            cause = cause.__cause__
+        raise UserError(str(cause)) from error
+
+
+@contextmanager
+def proper_exits() -> Iterator[None]:
+    """For running a trainer, which would exit with status 0 on SIGTERM and 1 on Ctrl-C."""
+    try:
+        yield
+    except MisconfigurationException as error:
+        raise UserError(str(error)) from error
+    except SIGTERMException:
+        raise SystemExit(128 + signal.SIGTERM) from None
+    except SystemExit as stop:
+        if isinstance(stop.__context__, KeyboardInterrupt):
+            raise KeyboardInterrupt from None
+        raise
