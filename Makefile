@@ -16,7 +16,7 @@ test: $(VENV)/.dev
 	$(BIN)/pytest -n 2 -m "not slow"
 
 test-all: $(VENV)/.dev
-	$(BIN)/pytest -n 2
+	$(BIN)/pytest -n 2 --dist worksteal
 
 check: $(VENV)/.dev
 	$(BIN)/ruff check .

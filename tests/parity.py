@@ -1,6 +1,5 @@
 """Plays a game in our engine and in real TextWorld side by side, and lists where they differ."""
 
-import itertools
 import random
 from collections import namedtuple
 
@@ -61,17 +60,16 @@ def observe(game, text):
     }
 
 
-def every_kind_of_game(count):
-    """`count` real games. Each run of 16 has every mix of the four flags."""
-    rng = random.Random(0)
+def every_kind_of_game(indices):
+    """A real game for each index. Any 16 in a row have every mix of the four flags."""
     launcher = Launcher(real=True)
-    for index, flags in zip(range(count), itertools.cycle(range(15, -1, -1)), strict=False):
+    for index in indices:
         recipe = 1 + index % 5
         options = GameOptions(
             recipe,
-            rng.randint(0, recipe),
+            random.Random(index).randint(0, recipe),
             (1, 6, 9, 12)[(index + index // 16) % 4],
-            *(bool(flags >> bit & 1) for bit in range(4)),
+            *(not index >> bit & 1 for bit in range(4)),
         )
         foods = ("train", "valid", "test", "all")[index // 3 % 4]
         yield launcher, textworld_games(launcher.worker, options, foods, range(index, 999), 1)[0]

@@ -5,6 +5,7 @@ import os
 import sys
 import warnings
 from collections.abc import Sequence
+from pathlib import Path
 
 import lit_rl
 from lit_rl.cli.display import printable
@@ -45,6 +46,8 @@ def _dispatch(arguments: list[str]) -> None:
     elif command == "--version":
         print(f"lit-rl {lit_rl.__version__}")
     elif command in _COMMANDS:
+        if str(Path.cwd()) not in sys.path:  # For a user's own classes, as `python -m` has it.
+            sys.path.append(str(Path.cwd()))
         module = importlib.import_module(f"lit_rl.cli.{_COMMANDS[command][0]}")
         module.run(command, arguments[1:])
     else:

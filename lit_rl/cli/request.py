@@ -28,33 +28,21 @@ class Request:
         known, self._options = parser.parse_known_args(arguments)
         self._command = command
         self._configs = [found for name in known.config for found in read_configs(name)]
-        self.label = (
-            "-".join(self._configs[-1][0].with_suffix("").parts[-2:]) if self._configs else command
-        )
-        self.label = self.label.lstrip("./-")
+        self.label = _label(known.config[-1]) if known.config else command
 
-        paths = {
-            key: getattr(known, key) or self._configured(key) for key in ("ckpt_path", "init_from")
-        }
+        resumes, starts_from = known.ckpt_path, known.init_from
+        require(not (resumes and starts_from), "give --ckpt_path or --init_from, not both")
         require(
-            not (known.ckpt_path and known.init_from), "give --ckpt_path or --init_from, not both"
+            command == "fit" or not starts_from, f"{command} takes --ckpt_path, not --init_from"
         )
-        require(
-            command == "fit" or not known.init_from, f"{command} takes --ckpt_path, not --init_from"
-        )
-        self.checkpoint = _open(paths["ckpt_path"])
-        self.initial = None if self.checkpoint or command != "fit" else _open(paths["init_from"])
-        if known.init_from:
-            self._options += ["--init_from", known.init_from]
+        self.checkpoint = _open(resumes or self._configured("ckpt_path"))
+        self.initial = None
+        if command == "fit" and not self.checkpoint:
+            self.initial = _open(starts_from or self._configured("init_from"))
+        if starts_from:
+            self._options += ["--init_from", starts_from]  # For the record.
         if source := self.checkpoint or (None if self._configs else self.initial):
-            stored = source[1][KEY]["config"]
-            require(
-                bool(stored or self._configs),
-                f"{source[0]}: its agent was built by hand and carries no config: add --config",
-            )
-            if command != "fit":  # How it was trained, and on what device, does not carry over.
-                stored = {key: stored[key] for key in _FOR_EVALUATION if key in stored}
-            self._configs.insert(0, (source[0], stored))
+            self._start_from_stored_config(*source)
 
     def parse(self) -> Cli:
         """Build the agent and the data. A checkpoint's vocabulary wins, as its weights need it."""
@@ -68,8 +56,23 @@ class Request:
         spec = None if source is None else source[1][KEY]["spec"]
         return Cli(self._command, self._configs, self._options, spec)
 
+    def _start_from_stored_config(self, path: Path, checkpoint: Checkpoint) -> None:
+        stored = checkpoint[KEY]["config"]
+        require(
+            bool(stored or self._configs),
+            f"{path}: its agent was built by hand and carries no config: add --config",
+        )
+        if self._command != "fit":  # How it was trained, and on what device, does not carry over.
+            stored = {key: stored[key] for key in _FOR_EVALUATION if key in stored}
+        self._configs.insert(0, (path, stored))
+
     def _configured(self, key: str) -> Any:
         return next((config[key] for _, config in reversed(self._configs) if key in config), None)
+
+
+def _label(config: str) -> str:
+    """The start of a run folder's name: cooking-quick, or a file's stem."""
+    return Path(config).stem if Path(config).is_file() else config.replace("/", "-")
 
 
 def _open(name: str | None) -> tuple[Path, Checkpoint] | None:

@@ -1,8 +1,6 @@
 """`lit-rl fit`, `validate`, `test` and `predict`."""
 
-import os
 import shlex
-import sys
 
 from lit_rl.acting.transcripts import transcript
 from lit_rl.cli.display import printable, score_table
@@ -10,8 +8,6 @@ from lit_rl.cli.experiment import Experiment
 
 
 def run(command: str, arguments: list[str]) -> None:
-    if os.getcwd() not in sys.path:  # noqa: PTH109
-        sys.path.append(os.getcwd())  # noqa: PTH109  For a user's own classes, as `python -m` has it.
     experiment = Experiment(arguments, command)
     if command == "fit":
         experiment.fit()
