@@ -6,11 +6,12 @@ import sys
 import tempfile
 import time
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
+import pytorch_lightning as pl
 import textworld
 import torch
 from lit_rl.datamodules.cooking.engine import CookingGame
@@ -84,18 +85,39 @@ def generator() -> Record:
     return {"levels": ours(list(LEVELS.values())), "hardest": ours([HARDEST]), "textworld": theirs}
 
 
+class TakeTurns(pl.Callback):
+    """Runs the bare loop in turns with the Trainer, so that a change of machine speed hits both.
+
+    Each goes first half the time, since whichever goes second finds some caches warm.
+    """
+
+    bare: ClassVar[Iterator[None]]
+    seconds = 0.0
+
+    def on_train_batch_end(self, trainer: pl.Trainer, *_: Any) -> None:
+        if trainer.global_step % 100 == 50:
+            self._advance(100)
+
+    def on_train_end(self, *_: Any) -> None:
+        self._advance(None)
+
+    def _advance(self, updates: int | None) -> None:
+        start = time.perf_counter()
+        list(itertools.islice(self.bare, updates))
+        TakeTurns.seconds += time.perf_counter() - start
+
+
 def training() -> Record:
     """`cooking/quick` with wandb and checkpoints, against a bare loop that does the same work."""
     with tempfile.TemporaryDirectory() as folder:
-        options = {"run_dir": folder, "wandb.mode": "offline", "trainer.enable_progress_bar": True}
+        options = {"run_dir": folder, "wandb.mode": "offline", "trainer.callbacks": [TakeTurns]}
         bare, full = (lit_rl.build("cooking/quick", options) for _ in range(2))
         for experiment in (bare, full):
             experiment.data.tasks("valid")
+        TakeTurns.bare = bare_loop(bare)
         start = time.perf_counter()
-        bare_loop(bare)
-        middle = time.perf_counter()
         full.fit()
-        end = time.perf_counter()
+        both = time.perf_counter() - start
         last = full.run_dir / "checkpoints" / "last.ckpt"
         weights = torch.load(last, weights_only=True)["state_dict"]
         for name, tensor in bare.agent.state_dict().items():
@@ -108,15 +130,15 @@ def training() -> Record:
     views = {id(view): view for c in columns if c.dtype == object for view in c.ravel()}
     memory = sum(c.nbytes for c in columns) + sum(map(sys.getsizeof, views.values()))
     return {
-        "bare_seconds": middle - start,
-        "lightning_seconds": end - middle,
+        "bare_seconds": TakeTurns.seconds,
+        "lightning_seconds": both - TakeTurns.seconds,
         "transitions": len(buffer),
         "replay_bytes": memory / len(buffer),
         "checkpoint_bytes": file_size / len(buffer),
     }
 
 
-def bare_loop(experiment: Any) -> None:
+def bare_loop(experiment: Any) -> Iterator[None]:
     """Collection, updates and validation, with no Trainer, callback, logger or checkpoint."""
     agent, data, config = experiment.agent, experiment.data, experiment.agent.config
     plan, stream = Collector(**config["collector"]), agent.streams["replay"]
@@ -147,6 +169,7 @@ def bare_loop(experiment: Any) -> None:
             agent.optimizer_step(0, 0, optimizer, closure)
             progress.updates += 1
             collect()
+            yield
         tasks = data.tasks("valid")
         for start in range(0, len(tasks), 100):
             agent.play(data.make_env(training=False), tasks[start : start + 100])

@@ -26,7 +26,7 @@ def generate(options: GameOptions, foods: Foods, seed: int) -> Scenario:
     stock = [
         food
         for food in FOODS
-        if preparations(food, foods) and any(place in places for place in food.places)
+        if not places.keys().isdisjoint(food.places) and preparations(food, foods)
     ]
     rng.shuffle(stock)
     wanted = _choose_recipe(stock, foods, options, "BBQ" in places, rng)
@@ -158,8 +158,16 @@ def _food(
         cut = way[1]
     looks = prose.thing("food", rng)
     return Entity(
-        _id(food.name), "food", food.name, looks, holder, traits, None, cooking, cut
-    )._replace(article=food.article)
+        _id(food.name),
+        "food",
+        food.name,
+        looks,
+        holder,
+        traits,
+        cooking=cooking,
+        cut=cut,
+        article=food.article,
+    )
 
 
 def _quests(recipe: tuple[Ingredient, ...], things: dict[str, Entity]) -> tuple[Quest, ...]:

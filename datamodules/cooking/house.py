@@ -7,6 +7,7 @@ from lit_rl.text.triples import OPPOSITE
 from .catalogue import ADJOINING, ROOMS
 
 _STEPS = {"north": (0, 1), "south": (0, -1), "east": (1, 0), "west": (-1, 0)}
+_SIDES = {step: direction for direction, step in _STEPS.items()}
 _LOOP_CHANCE = 0.6
 
 Plan = dict[str, dict[str, str]]
@@ -36,16 +37,18 @@ def _try_plan(rooms: tuple[str, ...], pairs: list[tuple[str, str]], rng: Random)
 
     while len(cells) < len(rooms):
         room, new = rng.choice([(a, b) for a, b in pairs if a in cells and b not in cells])
-        free = [d for d in _STEPS if beside(room, d) not in cells.values()]
+        taken = set(cells.values())
+        free = [d for d in _STEPS if beside(room, d) not in taken]
         if not free:
             return None
         direction = rng.choice(free)
         cells[new] = beside(room, direction)
         connect(room, direction, new)
     for room, other in pairs[: len(pairs) // 2]:
-        for direction in _STEPS:
-            if beside(room, direction) == cells[other] and rng.random() < _LOOP_CHANCE:
-                connect(room, direction, other)
+        (x, y), (other_x, other_y) = cells[room], cells[other]
+        side = _SIDES.get((other_x - x, other_y - y))
+        if side and rng.random() < _LOOP_CHANCE:
+            connect(room, side, other)
     return plan
 
 
@@ -54,6 +57,8 @@ def route(plan: Plan, start: str, end: str) -> list[tuple[str, str]]:
     walks: dict[str, list[tuple[str, str]]] = {start: []}
     queue = [start]
     for room in queue:
+        if end in walks:
+            break
         for direction, other in plan[room].items():
             if other not in walks:
                 walks[other] = [*walks[room], (room, direction)]

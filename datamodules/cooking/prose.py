@@ -1,6 +1,7 @@
 """The wording of generated games: many ways to say each thing, as description templates."""
 
 from collections.abc import Sequence
+from functools import cache
 from random import Random
 
 from ..textgame.food import CUT_VERB
@@ -130,7 +131,7 @@ def room(
     arrival = rng.choice(_ARRIVALS).format(room=name, a_room=with_article(name))
     pieces = [_furniture(piece, rng) for piece in rng.sample(furniture, len(furniture))]
     ways = [
-        _mention(_DOORS, door, rng, direction=direction)
+        _mention(rng.choice(_DOORS), door.id, door.name, True, direction)
         if door
         else rng.choice(_EXITS).format(direction=direction)
         for direction, door in rng.sample(list(exits.items()), len(exits))
@@ -140,21 +141,27 @@ def room(
 
 
 def _furniture(piece: Entity, rng: Random) -> str:
-    key, name = piece.id, piece.name
-    where, visible = ("in", f"{key} is open and ") if piece.kind == "container" else ("on", "")
+    sighting = _mention(rng.choice(_SIGHTINGS), piece.id, piece.name, piece.open is not None)
+    filled, empty = rng.choice(_FILLED[piece.kind]), rng.choice(_EMPTY[piece.kind])
+    return sighting + _contents(filled, empty, piece.id, piece.name, piece.kind)
+
+
+@cache
+def _contents(filled: str, empty: str, key: str, name: str, kind: str) -> str:
+    where, visible = ("in", f"{key} is open and ") if kind == "container" else ("on", "")
     things = f"[a list of things {where} the {key}]"
     return (
-        f"{_mention(_SIGHTINGS, piece, rng)}"
         f"[if {visible}there is something {where} the {key}]"
-        f"{rng.choice(_FILLED[piece.kind]).format(name=name, things=things)}"
+        f"{filled.format(name=name, things=things)}"
         f"[else if {visible}there is nothing {where} the {key}]"
-        f"{rng.choice(_EMPTY[piece.kind]).format(name=name)}[end if]"
+        f"{empty.format(name=name)}[end if]"
     )
 
 
-def _mention(sentences: Sequence[str], entity: Entity, rng: Random, **words: str) -> str:
-    if entity.open is None:
-        it = with_article(entity.name)
-        return rng.choice(sentences).format(it=it, It=capital(it), **words)
-    state = f"[if {entity.id} is open]{{}}n open[otherwise]{{}} closed[end if] {entity.name}"
-    return rng.choice(sentences).format(it=state.format(*"aa"), It=state.format(*"AA"), **words)
+@cache
+def _mention(sentence: str, key: str, name: str, opens: bool, direction: str = "") -> str:
+    state = f"[if {key} is open]{{0}}n open[otherwise]{{0}} closed[end if] {name}"
+    it = state.format("a") if opens else with_article(name)
+    return sentence.format(
+        it=it, It=state.format("A") if opens else capital(it), direction=direction
+    )

@@ -1,7 +1,6 @@
 """Puts a fixed actor through the same evaluation as a learned one."""
 
 from lit_rl.core.protocols import Actor
-from lit_rl.core.records import Spec
 from lit_rl.loop import Agent
 
 
@@ -12,8 +11,8 @@ class ReferenceAgent(Agent):
         policy: The actor that plays.
     """
 
-    def __init__(self, spec: Spec, policy: Actor) -> None:
-        super().__init__(spec)
+    def __init__(self, policy: Actor) -> None:
+        super().__init__(spec={})
         self.policy = policy
 
     def actor(self, explore: bool) -> Actor:

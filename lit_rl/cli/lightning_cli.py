@@ -1,6 +1,8 @@
 """LightningCLI in subclass mode, with our options, callbacks and one-line errors."""
 
 import argparse
+import inspect
+import pkgutil
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -75,9 +77,16 @@ class Cli(LightningCLI):
         parser.link_arguments(
             "data",
             "model.init_args.spec",
-            compute_fn=lambda data: data.spec if self._spec is None else self._spec,
+            compute_fn=self._spec_for_agent,
             apply_on="instantiate",
         )
+
+    def _spec_for_agent(self, data: TaskDataModule) -> Spec:
+        """The data's own spec reads the training split, so it is asked for only if needed."""
+        if self._spec is not None:
+            return self._spec
+        agent = pkgutil.resolve_name(self.config["model"]["class_path"])
+        return data.spec if "spec" in inspect.signature(agent).parameters else {}
 
     def parse_arguments(self, parser: LightningArgumentParser, args: Any) -> None:
         texts = [

@@ -122,6 +122,7 @@ def test_split_folders_are_kept_and_a_test_needs_only_its_own(cli, cooking_files
     cli(*FIT, "--data.games=games")
     shutil.rmtree("games/train")
     shutil.rmtree("games/valid")
+    cli("test", "-c", "cooking/random", "--data.games=games")
     cli(*TEST)
     assert {task["name"] for task in results("out")["tasks"]} == {
         p.stem for p in cooking_files[7:10]
