@@ -191,7 +191,7 @@ def plot_curves() -> None:
         )
         axes.grid(alpha=0.3)
     figure.axes[0].set_ylabel("validation score")
-    figure.axes[0].legend(loc="lower right", title="a line a seed")
+    figure.axes[0].legend(loc="center right", title="a line a seed")
     figure.savefig(ROOT / "docs" / "cooking-curves.png", dpi=110)
 
 
