@@ -29,6 +29,7 @@ install: $(VENV)/.core
 ## Measure speed and memory, and put the figures in the docs.
 benchmarks: $(VENV)/.dev
 	$(BIN)/python -m benchmarks.speed
+	$(BIN)/python -m benchmarks.gata_speed
 	$(BIN)/python -m benchmarks.report
 
 ## Make every run that results/ lacks, and put the figures in the docs.

@@ -108,10 +108,10 @@ class TakeTurns(pl.Callback):
 
 
 def training() -> Record:
-    """`cooking/quick` with wandb and checkpoints, against a bare loop that does the same work."""
+    """`cooking/seen-graph` with wandb and checkpoints, against a bare loop that does the same work."""
     with tempfile.TemporaryDirectory() as folder:
         options = {"run_dir": folder, "wandb.mode": "offline", "trainer.callbacks": [TakeTurns]}
-        bare, full = (lit_rl.build("cooking/quick", options) for _ in range(2))
+        bare, full = (lit_rl.build("cooking/seen-graph", options) for _ in range(2))
         for experiment in (bare, full):
             experiment.data.tasks("valid")
         TakeTurns.bare = bare_loop(bare)

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from lit_rl.core.errors import UserError
 from lit_rl.core.records import object_array
 from lit_rl.loop.plain import from_plain, to_plain
-from lit_rl.replay import PrioritizedBuffer, RingBuffer, TwoPoolBuffer
+from lit_rl.replay import PrioritizedBuffer, RingBuffer, SelectiveBuffer, TwoPoolBuffer
 
 DRAWS = 20_000
 BATCH_SIZES = st.lists(st.integers(1, 25), min_size=1, max_size=6)
@@ -117,3 +117,30 @@ def test_a_restored_buffer_goes_on_alike(kind, sizes):
 def test_a_state_of_another_capacity_is_refused():
     with pytest.raises(UserError, match="capacity"):
         RingBuffer(5).load_state_dict(RingBuffer(6).state_dict())
+
+
+def test_an_episode_far_below_the_mean_of_what_is_kept_is_not_admitted():
+    def sizes(buffer, *episodes):
+        for rewards in episodes:
+            before = buffer.buffer.state_dict()["added"]
+            buffer.add({"reward": np.array(rewards, np.float32)})
+            yield buffer.buffer.state_dict()["added"] - before
+
+    buffer = SelectiveBuffer(RingBuffer(4), threshold=0.5)
+    # The means of what is kept: none, 0, 2, 2, then 2.5 once the zeros have gone.
+    assert list(sizes(buffer, [0, 0], [4, 4], [0, 1], [1, 1], [1.2])) == [2, 2, 0, 2, 0]
+    restored = SelectiveBuffer(RingBuffer(4), threshold=0.5)
+    restored.load_state_dict(buffer.state_dict())
+    for each in (buffer, restored):
+        assert list(sizes(each, [1.3] * 4, [0.6], [0.7])) == [4, 0, 1]
+
+
+def test_the_importance_exponent_rises_to_one():
+    buffer, rng = (
+        PrioritizedBuffer(2, 1.0, 0.0, 1e-9, importance_samples=2),
+        np.random.default_rng(0),
+    )
+    buffer.add({"x": np.arange(2)})
+    buffer.update_priorities(np.arange(2), np.array([1.0, 4.0]))
+    least = [buffer.sample(99, rng).weights.min() for _ in range(4)]
+    assert least == pytest.approx([1, 0.5, 0.25, 0.25])

@@ -45,7 +45,9 @@ def test_every_package_is_listed_for_the_wheel():
     assert set(listed) == found
 
 
-@pytest.mark.parametrize("name", ["lit_rl.text.commands", "lit_rl.datamodules.cooking.engine"])
+@pytest.mark.parametrize(
+    "name", ["lit_rl.text.commands", "lit_rl.text.tokens", "lit_rl.datamodules.cooking.engine"]
+)
 def test_docstring_examples_hold(name):
     failed, attempted = doctest.testmod(importlib.import_module(name))
     assert attempted and not failed
@@ -68,5 +70,9 @@ def test_the_wheel_works_beside_a_users_own_datamodules_folder(tmp_path):
         "used = [m.__file__ for n, m in sys.modules.items() if n.startswith('lit_rl')]; "
         "assert all(path.startswith(sys.path[1]) for path in used), used"
     )
-    for arguments in (["list"], ["test", "--ckpt_path=zoo:cooking/seen-graph", "--data.levels=1"]):
+    for arguments in (
+        ["list"],
+        ["test", "--ckpt_path=zoo:cooking/agent", "--data.levels=1"],
+        ["play", "level-1", "--ckpt_path=zoo:cooking/agent", "--html=game.html"],
+    ):
         subprocess.run([sys.executable, "-c", program, *arguments], cwd=work, check=True)

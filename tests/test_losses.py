@@ -46,3 +46,9 @@ def test_shapes_that_would_broadcast_are_refused():
 
 def test_huber_is_quadratic_then_linear():
     assert huber(torch.tensor([-3.0, -0.5, 0.0, 1.0, 2.0])).tolist() == [2.5, 0.125, 0, 0.5, 1.5]
+
+
+def test_a_command_in_slots_is_worth_the_mean_of_each_slots_best_word():
+    q_t = torch.tensor([[[1.0, 3.0, -torch.inf], [-5.0, -torch.inf, -torch.inf]]])
+    error = q_learning(torch.tensor([2.0]), torch.tensor([1.0]), torch.tensor([0.5]), q_t)
+    assert error.tolist() == [1 + 0.5 * (3 - 5) / 2 - 2]

@@ -83,3 +83,9 @@ def test_means_weigh_each_episode_once_over_uneven_updates():
     assert means.compute("x/") == {"x/score": 0.75, "x/steps": 5, "x/score/a": 0.5, "x/score/b": 1}
     means.reset()
     assert means.compute() == {}
+
+
+def test_labels_to_judge_by_are_recorded_but_never_shown():
+    actor = Scripted()
+    episode = rollout(actor, BatchedEnv(Corridor), TASKS, labels=["distance"])[2]
+    assert not actor.shown and len(episode.labels["distance"]) == episode.length + 1

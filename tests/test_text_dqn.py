@@ -8,7 +8,7 @@ from lit_rl.agents.text_dqn.memory import Memory
 from lit_rl.core.protocols import Sample
 from lit_rl.core.records import TextObservation
 from lit_rl.modules import GraphScorer, Situation
-from lit_rl.text.house_map import bearings
+from lit_rl.text.house_map import CARRIED, bearings
 
 SPEC = {"names": ["player", "exit", "knife"], "templates": ["go _", "take _"]}
 HOUSE = frozenset(
@@ -37,13 +37,13 @@ def values(scorer, *situations, chosen=None):
 @pytest.fixture
 def scorer():
     torch.manual_seed(0)
-    return GraphScorer(SPEC, layers=1)
+    return GraphScorer(SPEC, layers=1, rounds=1)
 
 
 @pytest.fixture
 def small():
     counts = {f"data.{split}.count": 2 for split in ("train", "valid", "test")}
-    return lambda options=(): lit_rl.build("cooking/quick", counts | dict(options))
+    return lambda options=(): lit_rl.build("cooking/seen-graph", counts | dict(options))
 
 
 def test_values_do_not_depend_on_batch_mates_and_padding_is_never_chosen(scorer):
@@ -104,7 +104,7 @@ def test_the_loss_and_the_priorities_match_a_calculation_by_hand(small, double):
     loss = agent.training_step({"replay": stream.collate(Sample(items, keys, weights))}, 0)
     assert loss.item() == pytest.approx(np.mean(weights * losses), rel=1e-4)
     assert told[0][0] is keys
-    np.testing.assert_allclose(told[0][1], errors, atol=1e-4)
+    np.testing.assert_allclose(told[0][1], np.abs(errors), atol=1e-4)
 
 
 def test_the_target_trails_the_online_network_and_never_trains(small):
@@ -150,7 +150,24 @@ def test_bonuses_mark_new_things_and_repeated_commands():
     memory = Memory()
     for memory.command, graph, discovery, repeat in turns:
         memory.advance(graph)
-        assert (memory.discovery, memory.repeat) == (discovery, repeat), memory.command
+        assert memory.bonuses[:2] == (discovery, repeat), memory.command
+
+
+def test_gatas_bonuses_mark_new_replies_and_graphs_that_are_new_in_the_episode():
+    first = frozenset({("box", "hall", "at"), ("box", "closed", "is")})
+    second = frozenset({("box", "hall", "at"), ("box", "open", "is"), ("key", "box", "in")})
+    memory, seen = Memory(), []
+    for graph, text in [(first, "a"), (second, "b"), (first, "c"), (second, "b")]:
+        memory.advance(graph, text)
+        seen.append(memory.bonuses[2:])
+    assert seen == [(1, 2, 2), (1, 3, 1), (1, 0, 0), (0, 0, 0)]
+
+
+def test_a_direction_points_to_the_things_beyond(scorer):
+    house = HOUSE | {("shed", "yard", "south_of"), ("exit", "shed", "north_of")}
+    views = scorer.views.tokenised(house | {("box", "shed", "at")}, "")
+    assert (1, views.numbers["box"]) in views.ways["east"]
+    assert (1, views.numbers["box"]) not in views.ways["north"]
 
 
 def test_bearings_say_what_lies_each_way():
@@ -161,9 +178,20 @@ def test_bearings_say_what_lies_each_way():
         ("exit", "shed", "north_of"),
         ("gate", "hall", "north_of"),
     }
-    ahead, beyond, unexplored = bearings("hall", sorted(HOUSE | edges))
+    things = {
+        ("box", "shed", "at"),
+        ("key", "box", "in"),
+        ("cup", "player", "in"),
+        ("a", "b", "on"),
+    }
+    _, ahead, places, unexplored = bearings("hall", sorted(HOUSE | edges | things))
     assert ahead == {"north": ["exit", "gate"], "east": ["exit", "yard"]}
-    assert beyond == {"north": [], "east": ["yard", "shed"]}
+    assert places == {
+        **dict.fromkeys(("player", "cup"), (CARRIED, "")),
+        **dict.fromkeys(("hall", "gate", "knife", "pear"), (0, "")),
+        "yard": (1, "east"),
+        **dict.fromkeys(("shed", "box", "key"), (2, "east")),
+    }
     assert unexplored == {"hall", "gate"}
 
 
@@ -185,6 +213,6 @@ def test_it_learns_to_win_unseen_games(cli, change, least, most):
         "--collector.updates_per_epoch=900",
         "--model.epsilon.updates=400",
     ]
-    cli("fit", "-c", "cooking/quick", *options, *change, "--run_dir=run")
+    cli("fit", "-c", "cooking/seen-graph", *options, *change, "--run_dir=run")
     cli("test", "--ckpt_path=run/checkpoints/best.ckpt", "--run_dir=run")
     assert least <= results("run")["metrics"]["test/score"] <= most

@@ -1,5 +1,5 @@
-# As cooking/quick, but with no graph: what the admissible list gives away by itself.
-extends: cooking/quick
+# As cooking/seen-graph, but with no graph: what the admissible list gives away by itself.
+extends: cooking/seen-graph
 model:
   init_args:
     graph_updater:

@@ -1,5 +1,5 @@
-# As cooking/quick, but given the whole state of the game: a ceiling for the graph.
-extends: cooking/quick
+# As cooking/seen-graph, but given the whole state of the game: a ceiling for the graph.
+extends: cooking/seen-graph
 model:
   init_args:
     graph_updater:

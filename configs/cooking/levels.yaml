@@ -1,4 +1,4 @@
-# The same agent on 100 real TextWorld games a level (textworld extra).
+# As cooking/quick, on 100 real TextWorld games a level (textworld extra).
 extends: cooking/quick
 data:
   init_args:

@@ -1,5 +1,5 @@
 # Any TextWorld games of your own, on a budget that suits the real engine: add --data.games DIR.
-extends: cooking/quick
+extends: cooking/seen-graph
 trainer:
   max_epochs: 6
 collector:

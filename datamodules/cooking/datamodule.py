@@ -1,6 +1,5 @@
 """The LightningDataModule of cooking games, and of any other TextWorld games in a folder."""
 
-from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -12,7 +11,6 @@ from lit_rl.acting import BatchedEnv
 from lit_rl.core.errors import require, require_extra
 from lit_rl.core.records import Spec, Task
 from lit_rl.loop import TaskDataModule
-from lit_rl.text.triples import EXIT, PLAYER
 
 from ..textgame.engine import VERSION
 from ..textgame.env import Game, TextGameEnv
@@ -20,15 +18,8 @@ from .folders import GameFolder
 from .games import GameEntry, Launcher, builtin_game
 from .options import Foods, level_name, level_options
 from .seeds import Split, builtin_seeds, textworld_seeds
+from .spec import make_spec
 from .textworld_games import textworld_games
-
-_STATE_NAMES = (
-    *("open", "closed", "locked", "raw", "fried", "roasted", "grilled", "burned"),
-    *("uncut", "sliced", "diced", "chopped", "consumed"),
-)
-_COMMON = 0.6
-"""A name in fewer than this share of every level's training games gets no embedding of its own,
-and nor does any food. So the agent learns to judge unknown names by their edges alone."""
 
 
 @dataclass(frozen=True)
@@ -38,13 +29,19 @@ class SplitOptions:
     Args:
         count: Games of each level.
         foods: TextWorld's split of the foods and their preparations.
+        textworld: Games of each level from TextWorld's generator, beside the built-in ones. Its
+            prose differs from ours, and a model that is to read both must see both.
+        seeds: Take the seeds of another split, to test on the training games.
     """
 
     count: int
     foods: Foods
+    textworld: int = 0
+    seeds: Split | None = None
 
     def __post_init__(self) -> None:
         require(self.count > 0, f"a split's count must be positive, not {self.count}")
+        require(self.textworld >= 0, "a split's count of TextWorld games cannot be negative")
 
 
 class CookingData(TaskDataModule):
@@ -63,6 +60,10 @@ class CookingData(TaskDataModule):
         test: The games of `lit-rl test`.
         train_steps: The step limit while training.
         max_steps: The step limit in validation and testing.
+        vocabulary: A folder with word_vocab.txt and node_vocab.txt, as GATA has. By default the
+            words and nodes are those of the training games.
+        word_vectors: Frozen vectors for the GATA encoders: a fastText or GloVe text file, or a
+            .npy table with a row for each line of word_vocab.txt.
     """
 
     def __init__(
@@ -76,6 +77,8 @@ class CookingData(TaskDataModule):
         test: SplitOptions = SplitOptions(100, "test"),
         train_steps: int = 50,
         max_steps: int = 100,
+        vocabulary: Path | None = None,
+        word_vectors: Path | None = None,
         allow_seen: bool = False,
     ) -> None:
         super().__init__(allow_seen)
@@ -95,22 +98,14 @@ class CookingData(TaskDataModule):
         self.train_steps, self.max_steps = train_steps, max_steps
         self._options = {"train": train, "valid": valid, "test": test}
         self._folder = games and GameFolder(Path(games).expanduser(), self.levels, train.count)
+        self._vocabulary, self._word_vectors = vocabulary, word_vectors
         self._launcher = Launcher(real=engine == "textworld")
         self._splits: dict[Split, list[GameEntry]] = {}
         self._by_id: dict[str, GameEntry] = {}
 
     @cached_property
     def spec(self) -> Spec:
-        games = self._games("train")
-        groups = defaultdict(list)
-        for game in games:
-            groups[game.task.group].append(game)
-        names = {PLAYER, EXIT, *_STATE_NAMES}
-        for group in groups.values():
-            counts = Counter(name for game in group for name in game.names)
-            names |= {name for name, count in counts.items() if count >= _COMMON * len(group)}
-        templates = {template for game in games for template in game.templates}
-        return {"names": sorted(names), "templates": sorted(templates)}
+        return make_spec(self._games("train"), self._vocabulary, self._word_vectors)
 
     @property
     def conditions(self) -> dict[str, Any]:
@@ -146,13 +141,12 @@ class CookingData(TaskDataModule):
         return self._splits[split]
 
     def _generate(self, split: Split) -> list[GameEntry]:
-        count, foods = self._options[split].count, self._options[split].foods
+        options, worker = self._options[split], self._launcher.worker
+        all_real, split = self.generator == "textworld", options.seeds or split
         games: list[GameEntry] = []
         for level in self.levels:
-            if self.generator == "textworld":
-                worker = self._launcher.worker
-                games += textworld_games(worker, level, foods, textworld_seeds(split), count)
-            else:
-                seeds = islice(builtin_seeds(split), count)
-                games += [builtin_game(level, foods, seed) for seed in seeds]
+            seeds = islice(builtin_seeds(split), 0 if all_real else options.count)
+            games += [builtin_game(level, options.foods, seed) for seed in seeds]
+            if real := options.count if all_real else options.textworld:
+                games += textworld_games(worker, level, options.foods, textworld_seeds(split), real)
         return games

@@ -4,13 +4,13 @@ import re
 from functools import lru_cache
 from typing import ClassVar
 
-from lit_rl.text.triples import Graph, Triple
+from lit_rl.text.triples import OPPOSITE, Graph, Triple
 
 from . import food, verbs
 from .admissible import admissible_commands
 from .grammar import CUT_VERBS, STANDARD_RULES, Grammar, make_grammar
 from .graphs import SeenGraph, full_graph
-from .narration import the
+from .narration import describe_inventory, describe_room, describe_thing, the
 from .nouns import ALL, NUMBER_WORDS
 from .parser import STOPS, Action, Complaint, Lookahead, Question, parse
 from .verbs import Verb
@@ -89,6 +89,16 @@ class TextGame:
         if self._full_graph is None:
             self._full_graph = frozenset(self.list_facts())
         return self._full_graph
+
+    def aside(self, name: str) -> str | tuple[str, ...]:
+        world = self.world
+        if name == "word_masks":
+            things = [t.name for t in world.things.values() if t.kind not in ("room", "player")]
+            return (*things, *OPPOSITE)
+        if name == "recipe":
+            book = world.by_name.get("cookbook")
+            return "" if book is None else describe_thing(world, book).split(":\n\n", 1)[-1]
+        return {"description": describe_room, "inventory": describe_inventory}[name](world)
 
     def list_commands(self) -> list[str]:
         """Hook: the admissible commands."""

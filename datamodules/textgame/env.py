@@ -1,6 +1,7 @@
 """A text game as a Gymnasium-style environment."""
 
 from collections.abc import Callable, Collection, Sequence
+from operator import methodcaller
 from typing import Any, Protocol
 
 from lit_rl.core.records import Task, TextObservation
@@ -27,12 +28,21 @@ class Game(Protocol):
     def seen_graph(self) -> Graph: ...
     def full_graph(self) -> Graph: ...
 
+    def aside(self, name: str) -> Any:
+        """One of `ASIDES`, at no cost of a turn."""
+
+
+ASIDES = ("description", "inventory", "recipe", "word_masks")
+"""What `look` and `inventory` would say, the cookbook's page, and the names of all the game's
+things and directions."""
+
 
 _LABELS: dict[str, Callable[[Game], Any]] = {
     "admissible_commands": lambda game: game.admissible(),
     "seen_graph": lambda game: game.seen_graph(),
     "full_graph": lambda game: game.full_graph(),
     "walkthrough": lambda game: game.walkthrough,
+    **{name: methodcaller("aside", name) for name in ASIDES},
 }
 
 Info = dict[str, Any]

@@ -118,6 +118,9 @@ class RealGame:
     def full_graph(self) -> Graph:
         return frozenset(map(tuple, self._report["full"]))
 
+    def aside(self, name: str) -> Any:
+        return self._worker.call("aside", self._key, name, seconds=self._worker.command_seconds)
+
     def _start(self) -> dict[str, Any]:
         worker = self._worker
         finished, worker.finished_keys[:] = list(worker.finished_keys), []

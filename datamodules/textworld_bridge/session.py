@@ -10,6 +10,7 @@ from .facts import Fact, Facts, Move, seen_after, to_graph
 
 _BANNER = re.compile(r"\A.*\$\$\$\$\$\$\$ *\n", re.DOTALL)
 _STATUS_LINE = re.compile(r"\n>[^\n]*\Z")  # It would leak the score.
+_TRACE = re.compile(r"\[[^]]*\]\n?|<(\w+)>.*?</\1>", re.DOTALL)  # What the tracker would take out.
 _END_MENU = re.compile(r"Would you like to .*\Z", re.DOTALL)
 _LEAVES_THE_GAME = re.compile(
     r"(?:^|[.,]|\bthen\b)\s*(?:quit|q|restart|save|restore|undo|script|transcript|tw-\S*)\b",
@@ -55,6 +56,18 @@ class Session:
             moves.append(Move(action.name, before, after))
         self._seen = seen_after(self._seen, self._facts, command, moves)
         return self._report(clean(self._state.feedback))
+
+    def aside(self, name: str) -> Any:
+        game = self._state["game"]
+        if name == "word_masks":
+            return game.entity_names
+        if name == "recipe":
+            return str(game.metadata.get("recipe", "")).strip()
+        machine = self._env.unwrapped._jericho  # Behind the tracker's back, and undone.
+        before = machine.get_state()
+        text = machine.step({"description": "look", "inventory": "inventory"}[name])[0]
+        machine.set_state(before)
+        return clean(_TRACE.sub("", text))
 
     def close(self) -> None:
         self._env.close()

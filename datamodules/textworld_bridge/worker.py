@@ -34,6 +34,9 @@ class Server:
     def send(self, key: int, command: str) -> Report:
         return self._playing[key][1].send(command)
 
+    def aside(self, key: int, name: str) -> Any:
+        return self._playing[key][1].aside(name)
+
     def release(self, keys: list[int]) -> None:
         for key in set(keys) & set(self._playing):
             story, session = self._playing.pop(key)

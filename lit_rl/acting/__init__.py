@@ -1,6 +1,7 @@
 """Playing episodes, free of Lightning, so that training, evaluation and notebooks share it."""
 
 from lit_rl.acting.batching import BatchedEnv
+from lit_rl.acting.demonstrator import Demonstrator
 from lit_rl.acting.reference import RandomActor, WalkthroughActor
 from lit_rl.acting.rollout import rollout
 from lit_rl.acting.tasks import ShuffledTasks
@@ -8,6 +9,7 @@ from lit_rl.acting.transcripts import transcript
 
 __all__ = [
     "BatchedEnv",
+    "Demonstrator",
     "RandomActor",
     "ShuffledTasks",
     "WalkthroughActor",

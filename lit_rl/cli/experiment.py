@@ -21,8 +21,8 @@ from lit_rl.cli.request import Request, to_arguments
 from lit_rl.cli.tracking import WandbOptions
 from lit_rl.core.errors import UserError, require
 from lit_rl.core.files import write_text
+from lit_rl.core.records import Progress
 from lit_rl.loop import Agent, Collector, TaskDataModule
-from lit_rl.loop.agent import Progress
 from lit_rl.loop.checkpoint_file import KEY, Checkpoint, read_checkpoint
 from lit_rl.loop.checkpointer import Checkpointer
 from lit_rl.loop.csv_logger import CsvLogger
@@ -75,9 +75,8 @@ class Experiment:
         self.run_dir: Path = cli.config["run_dir"] or run_folder.new_run_dir(root, request.label)
         self._resume_from = request.checkpoint and request.checkpoint[0]
         self._has_weights = not any(True for _ in self.agent.parameters())
-        self._origin: dict[
-            str, Any
-        ] = {}  # Our section of the checkpoint that the weights are from.
+        self._origin: dict[str, Any] = {}
+        """Our section of the checkpoint that the weights are from."""
         torch.set_num_threads(cli.config["threads"])
         if source := request.checkpoint or request.initial:
             self._take_weights(*source)
@@ -209,6 +208,7 @@ class Experiment:
                 "help": sorted(agent.actor(explore=False).help),
                 "seed": trained_with["seed_everything"],
                 "init_from": trained_with["init_from"],
+                "stages": agent.stages,
                 "seen_tasks": sum(e.task.id in agent.seen_tasks for e in agent.evaluated),
                 **self.data.conditions,
             },

@@ -2,8 +2,9 @@
 
 from lit_rl.cli.arguments import Parser
 from lit_rl.cli.display import table
-from lit_rl.cli.shipped import CONFIGS, shipped_configs, zoo_agents
+from lit_rl.cli.shipped import CONFIGS, shipped_configs
 from lit_rl.core.files import read_json
+from lit_rl.zoo import zoo_agents
 
 
 def run(command: str, arguments: list[str]) -> None:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from lit_rl.cli.arguments import Parser
 from lit_rl.cli.display import printable
+from lit_rl.cli.thoughts import Turn, describe, turns, write_page
 from lit_rl.core.errors import UserError, require
 from lit_rl.datamodules.cooking.games import GameEntry, Launcher, builtin_game, read_game
 from lit_rl.datamodules.cooking.options import level_options
@@ -25,9 +26,16 @@ def run(command: str, arguments: list[str]) -> None:
     add("--ckpt_path", help="the agent that plays: a checkpoint or zoo:NAME")
     add("--max_steps", type=int, default=100, help="an agent's step limit (default 100)")
     add("--json", action="store_true", help="print one JSON object for each reply")
+    add("--html", type=Path, metavar="FILE", help="also write an agent's game as a page")
     add("--engine", choices=["auto", "textworld"], default="auto", help="as in --data.engine")
     options = parser.parse_args(arguments)
     require(options.max_steps > 0, "--max_steps must be positive")
+    if options.html:
+        require(bool(options.ckpt_path), "--html shows an agent's game: add --ckpt_path")
+        is_page = options.html.suffix.lower() in (".html", ".htm")
+        require(
+            is_page or not options.html.exists(), f"{options.html}: exists, and is no .html file"
+        )
 
     if _LEVEL.fullmatch(options.game) and not Path(options.game).exists():
         entry = builtin_game(level_options(options.game), "test", options.seed)
@@ -35,13 +43,19 @@ def run(command: str, arguments: list[str]) -> None:
         entry = read_game(Path(options.game))
     launcher = Launcher(real=options.engine == "textworld")
     game = launcher.start(entry)
+    played: list[Turn] = []
     if options.ckpt_path:
-        commands = iter(_agent_commands(options.ckpt_path, entry, launcher, options.max_steps))
+        played = _agent_turns(options.ckpt_path, entry, launcher, options.max_steps)
+        commands: Iterator[str] = (turn.command for turn in played[1:])
     else:
         commands = _typed_commands(prompt=sys.stdin.isatty() and not options.json)
-    echo = bool(options.ckpt_path) or not sys.stdin.isatty()
+    if options.html:
+        agent = options.ckpt_path  # A page gets shared, so it names no folder.
+        agent = agent if agent.startswith("zoo:") else Path(agent).name
+        write_page(options.html, f"{agent} plays {entry.task.name}", played)
+    echo, thoughts = bool(played) or not sys.stdin.isatty(), iter(played)
 
-    _show(game, game.opening, options.json)
+    _show(game, game.opening, options.json, next(thoughts, None))
     for line in commands:
         if echo and not options.json:
             print(f"> {printable(line)}")
@@ -49,23 +63,35 @@ def run(command: str, arguments: list[str]) -> None:
             reply = game.send(line)
         except EngineFailure as failure:
             raise UserError(f"{options.game}: {failure}") from failure
-        _show(game, reply, options.json, line if options.ckpt_path else None)
+        _show(game, reply, options.json, next(thoughts, None))
         if game.won or game.lost:
             break
+    if options.html:
+        print(printable(f"Wrote {options.html}"), file=sys.stderr)
 
 
-def _show(game: Game, text: str, as_json: bool, command: str | None = None) -> None:
+def _show(game: Game, text: str, as_json: bool, turn: Turn | None) -> None:
     if not as_json:
-        print(printable(text), end="\n\n", flush=True)
+        parts = [text, describe(turn) if turn else ""]
+        print(printable("\n".join(filter(None, parts))), end="\n\n", flush=True)
         return
-    record = {
+    record: dict[str, object] = {
         "text": text,
         "score": game.score,
         "done": game.won or game.lost,
         "won": game.won,
         "admissible": game.admissible(),
     }
-    print(json.dumps(record if command is None else {"command": command, **record}), flush=True)
+    if turn is not None:
+        typed = {"command": turn.command} if turn.command else {}
+        record = {
+            **typed,
+            **record,
+            "added": turn.added,
+            "deleted": turn.deleted,
+            "values": turn.values,
+        }
+    print(json.dumps(record), flush=True)
 
 
 def _typed_commands(prompt: bool) -> Iterator[str]:
@@ -80,10 +106,10 @@ def _typed_commands(prompt: bool) -> Iterator[str]:
             return
 
 
-def _agent_commands(ckpt_path: str, entry: GameEntry, launcher: Launcher, limit: int) -> list[str]:
+def _agent_turns(ckpt_path: str, entry: GameEntry, launcher: Launcher, limit: int) -> list[Turn]:
     from lit_rl.acting import BatchedEnv
     from lit_rl.cli.experiment import load_agent
     from lit_rl.datamodules.textgame.env import TextGameEnv
 
     env = BatchedEnv(lambda: TextGameEnv(lambda task: launcher.start(entry), limit))
-    return list(load_agent(ckpt_path).play(env, [entry.task])[0].actions)
+    return turns(load_agent(ckpt_path).play(env, [entry.task])[0])

@@ -10,9 +10,10 @@ import numpy as np
 
 from lit_rl.cli.arguments import Parser
 from lit_rl.cli.lightning_cli import Cli
-from lit_rl.cli.shipped import find_checkpoint, read_configs
+from lit_rl.cli.shipped import read_configs
 from lit_rl.core.errors import UserError, require
 from lit_rl.loop.checkpoint_file import KEY, Checkpoint, read_checkpoint
+from lit_rl.zoo import find_checkpoint
 
 _FOR_EVALUATION = ("model", "data", "seed_everything", "threads")
 

@@ -1,4 +1,4 @@
-"""Finding and reading configs and trained agents, by shipped name or by path. No torch."""
+"""Finding and reading configs, by shipped name or by path. No torch."""
 
 from importlib.resources import files
 from pathlib import Path
@@ -10,7 +10,6 @@ from lit_rl.core.errors import UserError, did_you_mean, require
 from lit_rl.core.files import read_bytes
 
 CONFIGS = Path(str(files("lit_rl.configs")))
-ZOO = Path(str(files("lit_rl.zoo")))
 
 Config = dict[str, Any]
 
@@ -18,28 +17,9 @@ _MAX_EXTENDS = 16
 
 
 def shipped_configs() -> dict[str, Path]:
-    return {f"{path.parent.name}/{path.stem}": path for path in sorted(CONFIGS.glob("*/*.yaml"))}
-
-
-def zoo_agents() -> dict[str, Path]:
-    return {f"zoo:{path.parent.name}/{path.stem}": path for path in sorted(ZOO.glob("*/*.ckpt"))}
-
-
-def find_checkpoint(name: str | Path) -> Path:
-    """A file, or `zoo:NAME`."""
-    if str(name).startswith("zoo:"):
-        agents = zoo_agents()
-        hint = did_you_mean(str(name), agents) or "; `lit-rl list` shows them"
-        require(str(name) in agents, f"no trained agent is named {name}{hint}")
-        return agents[str(name)]
-    path = Path(name).expanduser()
-    inside = next(iter(sorted(path.glob("checkpoints/*.ckpt")) or path.glob("*.ckpt")), None)
-    require(
-        not path.is_dir(),
-        f"{path}: is a folder; name a file" + f", such as {inside}" * bool(inside),
-    )
-    require(path.is_file(), f"{path}: no such checkpoint")
-    return path
+    """A file whose name begins with an underscore is only a part of others."""
+    paths = sorted(CONFIGS.glob("*/[!_]*.yaml"), key=lambda path: path.with_suffix(""))
+    return {f"{path.parent.name}/{path.stem}": path for path in paths}
 
 
 def read_configs(
@@ -55,8 +35,10 @@ def read_configs(
         where = f", line {mark.line + 1}" if mark else ""
         raise UserError(f"{path}{where}: not valid YAML: {problem or error}") from error
     require(isinstance(config, dict), f"{path}: a config must be a mapping of options")
-    base = config.pop("extends", None)
-    return [*(read_configs(base, path.parent, depth + 1) if base else ()), (path, config)]
+    named = config.pop("extends", None) or []
+    bases = named if isinstance(named, list) else [named]
+    earlier = [found for base in bases for found in read_configs(base, path.parent, depth + 1)]
+    return [*earlier, (path, config)]
 
 
 def _find_config(name: str, folder: Path) -> Path:

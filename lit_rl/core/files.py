@@ -1,7 +1,9 @@
 """Reading users' files, and writing ours so that a crash never leaves half of one."""
 
+import gzip
 import json
 import os
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -39,10 +41,20 @@ def read_bytes(path: Path) -> bytes:
         raise UserError(f"{path}: {error.strerror}") from error
 
 
-def read_json(path: Path) -> Any:
+def decode(data: bytes, path: Path) -> str:
+    """UTF-8, or whatever a byte-order mark says."""
     try:
-        return json.loads(read_bytes(path))
-    except (ValueError, RecursionError) as error:
+        return data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
+    except UnicodeError as error:
+        raise UserError(f"{path}: not UTF-8 or UTF-16 text") from error
+
+
+def read_json(path: Path) -> Any:
+    """Plain or gzipped."""
+    data = read_bytes(path)
+    try:
+        return json.loads(gzip.decompress(data) if data[:2] == b"\x1f\x8b" else data)
+    except (ValueError, RecursionError, EOFError, OSError, zlib.error) as error:
         raise UserError(f"{path}: not valid JSON, or cut off ({error})") from error
 
 

@@ -19,6 +19,10 @@ Spec = dict[str, Any]
 """Plain data (vocabulary, sizes) that a datamodule gives to an agent and its submodules."""
 
 
+UNLISTED = -1
+"""The `action` of a step whose command had no value to learn. Adders leave that step out."""
+
+
 class Task(NamedTuple):
     """One thing to attempt: a game, a question, a problem."""
 
@@ -29,6 +33,16 @@ class Task(NamedTuple):
     """Scores are also reported for each group, such as a level."""
     name: str = ""
     """For people, where the id is a hash."""
+
+
+@dataclass
+class Progress:
+    """The counters that schedules follow. `global_step` would count each optimiser apart."""
+
+    env_steps: int = 0
+    episodes: int = 0
+    updates: int = 0
+    cpu_seconds: float = 0.0
 
 
 class TextObservation(NamedTuple):
@@ -61,6 +75,8 @@ class Percept:
     """[B, ...] the tokenised observation to learn from; None if the actor learns nothing."""
     rewards: Columns = field(default_factory=dict)
     """[B] for each of the actor's own reward parts, for the action that led here."""
+    notes: Mapping[str, Sequence[Any]] = field(default_factory=dict)
+    """[B] for each thing that the actor shows of its mind. Only transcripts keep them."""
 
 
 @dataclass(frozen=True)
@@ -69,6 +85,8 @@ class Decision:
     """[B] as the environment takes them."""
     choices: Columns = field(default_factory=dict)
     """[B] what a learner needs to know of them, such as an index and whether it was greedy."""
+    notes: Mapping[str, Sequence[Any]] = field(default_factory=dict)
+    """[B] as in `Percept`."""
 
 
 @dataclass(frozen=True)
@@ -88,6 +106,10 @@ class Episode:
     """[T + 1] as the environment gave them, if a transcript was asked for."""
     actions: Sequence[Any] = ()
     """[T] likewise."""
+    notes: Mapping[str, Sequence[Any]] = field(default_factory=dict)
+    """The actor's, likewise: [T + 1] if made when observing, [T] if when acting."""
+    labels: Mapping[str, Sequence[Any]] = field(default_factory=dict)
+    """[T + 1] for each label that was recorded to judge by."""
 
 
 def object_array(items: Sequence[Any]) -> Array:

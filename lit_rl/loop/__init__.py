@@ -2,7 +2,8 @@
 
 from lit_rl.loop.agent import Agent
 from lit_rl.loop.collector import Collector
+from lit_rl.loop.course import BackToBest, StopWhenSolved
 from lit_rl.loop.datamodule import TaskDataModule
 from lit_rl.loop.dataset import Stream
 
-__all__ = ["Agent", "Collector", "Stream", "TaskDataModule"]
+__all__ = ["Agent", "BackToBest", "Collector", "StopWhenSolved", "Stream", "TaskDataModule"]

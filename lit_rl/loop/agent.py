@@ -14,7 +14,7 @@ import lit_rl
 from lit_rl.acting import rollout
 from lit_rl.core.errors import require
 from lit_rl.core.protocols import Actor, Env
-from lit_rl.core.records import Episode, Spec, Task
+from lit_rl.core.records import Episode, Progress, Spec, Task
 from lit_rl.loop import checkpoint_file
 from lit_rl.loop.dataset import Stream
 from lit_rl.metrics import OutcomeMeans
@@ -23,14 +23,8 @@ if TYPE_CHECKING:
     from lit_rl.loop.datamodule import TaskDataModule
 
 
-@dataclass
-class Progress:
-    """The counters that schedules follow. `global_step` would count each optimiser apart."""
-
-    env_steps: int = 0
-    episodes: int = 0
-    updates: int = 0
-    cpu_seconds: float = 0.0
+STAGES = "stages"
+"""The key under which a spec holds what rebuilds the submodules that earlier runs trained."""
 
 
 @dataclass(frozen=True)
@@ -57,6 +51,8 @@ class Agent(pl.LightningModule):
         super().__init__()
         self.spec = spec
         self.streams: dict[str, Stream] = {}
+        self.judging_labels: frozenset[str] = frozenset()
+        """Recorded in evaluation for `judge`. The actor is not shown them."""
         self.progress = Progress()
         self.config: dict[str, Any] = {}
         """What built this agent. Checkpoints carry it, so that they need nothing else."""
@@ -72,15 +68,33 @@ class Agent(pl.LightningModule):
         """The policy as it is now: the one that collects, or the one that is judged."""
         raise NotImplementedError
 
+    def judge(self, episodes: list[Episode]) -> list[Episode]:
+        """Override it to add figures of your own to the outcomes of evaluated episodes."""
+        return episodes
+
+    def summarise(self, episodes: list[Episode]) -> dict[str, float]:
+        """The metrics of a whole evaluation, `score` first. By default, the outcomes' means."""
+        means = OutcomeMeans()
+        means.update(episodes)
+        return means.compute()
+
+    @property
+    def stages(self) -> dict[str, Any]:
+        """Plain data on each submodule that an earlier run trained. Results record it."""
+        return {}
+
     def play(
         self, env: Env, tasks: Sequence[Task], seeds: int | Sequence[int] = 0, explore: bool = False
     ) -> list[Episode]:
-        """Whole episodes, without gradients or dropout; with transcripts unless exploring."""
+        """Whole episodes, without gradients or dropout; unless exploring, judged and in full."""
         modes = [(module, module.training) for module in self.modules()]
         self.eval()
         try:
             with torch.no_grad():
-                return rollout(self.actor(explore), env, tasks, seeds, transcript=not explore)
+                actor = self.actor(explore)
+                if explore:
+                    return rollout(actor, env, tasks, seeds)
+                return self.judge(rollout(actor, env, tasks, seeds, True, self.judging_labels))
         finally:
             for module, mode in modes:
                 module.training = mode
@@ -138,9 +152,7 @@ class Agent(pl.LightningModule):
         self._summarise("test/")
 
     def _summarise(self, prefix: str) -> None:
-        means = OutcomeMeans()
-        means.update(self.evaluated)
-        self.scores = means.compute(prefix)
+        self.scores = {prefix + k: value for k, value in self.summarise(self.evaluated).items()}
         self.log_dict(self.scores, logger=False)  # For callbacks. The reporter feeds the loggers.
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
@@ -156,7 +168,10 @@ class Agent(pl.LightningModule):
 
     def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         ours = checkpoint[checkpoint_file.KEY]
-        require(ours["spec"] == self.spec, "the checkpoint has another vocabulary than this agent")
+        require(
+            {**ours["spec"], STAGES: None} == {**self.spec, STAGES: None},
+            "the checkpoint has another vocabulary than this agent",
+        )
         self.progress = Progress(**ours["progress"])
         self.validation = ours["validation"] and Validation(**ours["validation"])
         self.seen_tasks |= set(ours["seen_tasks"])

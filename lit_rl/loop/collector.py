@@ -46,6 +46,8 @@ class Collector(pl.Callback):
         self.episodes, self.steps_per_update = episodes, steps_per_update
         self.warmup_steps, self.updates_per_epoch = warmup_steps, updates_per_epoch
         self.outcomes = OutcomeMeans()
+        self.total_score = 0.0
+        """The sum over all episodes that it has played."""
         self.updates_this_fit = 0
         self._parts: dict[str, Stateful] = {}
 
@@ -102,6 +104,7 @@ class Collector(pl.Callback):
         agent.progress.episodes += len(episodes)
         agent.progress.env_steps += sum(episode.length for episode in episodes)
         self.outcomes.update(episodes)
+        self.total_score += sum(float(episode.outcome["score"]) for episode in episodes)
 
     def state_dict(self) -> dict[str, Any]:
         if not self._parts:
@@ -110,6 +113,7 @@ class Collector(pl.Callback):
             "parts": to_plain({name: part.state_dict() for name, part in self._parts.items()}),
             "rng": self._rng.bit_generator.state,
             "torch_rng": torch.get_rng_state(),
+            "total_score": self.total_score,
         }
 
     def load_state_dict(self, state_dict: dict[str, Any]) -> None:
@@ -119,4 +123,4 @@ class Collector(pl.Callback):
         for name, part in self._parts.items():
             part.load_state_dict(states[name])
         self._rng.bit_generator.state = state_dict["rng"]
-        self._torch_rng = state_dict["torch_rng"]
+        self._torch_rng, self.total_score = state_dict["torch_rng"], state_dict["total_score"]

@@ -1,5 +1,6 @@
 """Metrics, built on torchmetrics."""
 
+from lit_rl.metrics.graphs import FreeRunF1, TeacherForcedF1
 from lit_rl.metrics.outcomes import OutcomeMeans
 
-__all__ = ["OutcomeMeans"]
+__all__ = ["FreeRunF1", "OutcomeMeans", "TeacherForcedF1"]

@@ -1,14 +1,17 @@
 """Where a text agent's belief graph comes from."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
-from torch import nn
+import numpy as np
+from torch import Tensor, nn
 
-from lit_rl.core.records import Spec
-from lit_rl.text.triples import Graph
+from lit_rl.core.records import Array, Columns, Spec
 
 Labels = Mapping[str, Sequence[Any]]
+
+Belief = Any
+"""A `Graph`; or, for a continuous updater, the bytes of the vector that its graph is made from."""
 
 
 class GraphUpdater(nn.Module):
@@ -16,30 +19,48 @@ class GraphUpdater(nn.Module):
 
     help: frozenset[str] = frozenset()
     """The labels that it reads. It is given no others."""
+    initial: Belief = frozenset()
+    """The belief before the game begins."""
 
     def __init__(self, spec: Spec) -> None:
         super().__init__()
 
     def forward(
-        self, graphs: Sequence[Graph], commands: Sequence[str], texts: Sequence[str], labels: Labels
-    ) -> Sequence[Graph]:
-        """All are [B]. At the start of a game the graph and the command are empty."""
+        self,
+        beliefs: Sequence[Belief],
+        commands: Sequence[str],
+        texts: Sequence[str],
+        labels: Labels,
+    ) -> Sequence[Belief]:
+        """All are [B]. At the start of a game the command is empty."""
         raise NotImplementedError
+
+    @property
+    def continuous(self) -> bool:
+        return isinstance(self.initial, bytes)
 
 
 class NoGraph(GraphUpdater):
     """Believes nothing. With a generator that reads only the graph, it is the blind baseline."""
 
     def forward(
-        self, graphs: Sequence[Graph], commands: Sequence[str], texts: Sequence[str], labels: Labels
-    ) -> Sequence[Graph]:
-        return graphs
+        self,
+        beliefs: Sequence[Belief],
+        commands: Sequence[str],
+        texts: Sequence[str],
+        labels: Labels,
+    ) -> Sequence[Belief]:
+        return beliefs
 
 
 class _EngineGraph(GraphUpdater):
     def forward(
-        self, graphs: Sequence[Graph], commands: Sequence[str], texts: Sequence[str], labels: Labels
-    ) -> Sequence[Graph]:
+        self,
+        beliefs: Sequence[Belief],
+        commands: Sequence[str],
+        texts: Sequence[str],
+        labels: Labels,
+    ) -> Sequence[Belief]:
         (label,) = self.help
         return labels[label]
 
@@ -54,3 +75,36 @@ class FullGraph(_EngineGraph):
     """The engine's whole state, with the recipe. It is help, not something learned."""
 
     help = frozenset({"full_graph"})
+
+
+class Lesson(NamedTuple):
+    """One step to learn from. The beliefs are true graphs, or a continuous updater's own."""
+
+    before: Belief
+    command: str
+    text: str
+    after: Belief
+
+
+class LearnedUpdater(GraphUpdater):
+    """An updater that `lit_rl.agents.UpdaterTrainer` trains.
+
+    Attributes:
+        skipped: How many of its own graph commands it has ignored as malformed or unfinished.
+    """
+
+    def __init__(self, spec: Spec) -> None:
+        super().__init__(spec)
+        self.skipped = 0
+
+    def encode(self, lesson: Lesson, rng: np.random.Generator) -> tuple[bytes, ...]:
+        """Tokenise a lesson for replay. `rng` is for any noise that is to be added."""
+        raise NotImplementedError
+
+    def items(self, views: Array) -> Columns:
+        """Replay items from an episode's encoded lessons [T, parts]. By default, one a lesson."""
+        return {"view": views}
+
+    def loss(self, items: Columns) -> Tensor:
+        """[B] for a batch of replay items."""
+        raise NotImplementedError

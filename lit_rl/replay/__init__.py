@@ -1,8 +1,16 @@
 """Adders turn episodes into items; buffers store and sample items, whatever they mean."""
 
-from lit_rl.replay.adders import NStepAdder
+from lit_rl.replay.adders import NStepAdder, WindowAdder
 from lit_rl.replay.prioritized import PrioritizedBuffer
 from lit_rl.replay.ring import RingBuffer
+from lit_rl.replay.selective import SelectiveBuffer
 from lit_rl.replay.two_pool import TwoPoolBuffer
 
-__all__ = ["NStepAdder", "PrioritizedBuffer", "RingBuffer", "TwoPoolBuffer"]
+__all__ = [
+    "NStepAdder",
+    "PrioritizedBuffer",
+    "RingBuffer",
+    "SelectiveBuffer",
+    "TwoPoolBuffer",
+    "WindowAdder",
+]

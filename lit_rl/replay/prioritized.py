@@ -23,6 +23,7 @@ class PrioritizedBuffer(RingBuffer):
         exponent: 0 is uniform replay.
         importance_exponent: 1 undoes the bias of prioritising in full.
         floor: Keeps every item's chance above zero.
+        importance_samples: If given, `importance_exponent` rises to 1 over this many batches.
     """
 
     def __init__(
@@ -31,13 +32,16 @@ class PrioritizedBuffer(RingBuffer):
         exponent: float = 0.6,
         importance_exponent: float = 0.4,
         floor: float = 1e-6,
+        importance_samples: int = 0,
     ) -> None:
         super().__init__(capacity)
         require(floor > 0, f"the priority floor must be positive, not {floor}")
         require(min(exponent, importance_exponent) >= 0, "priority exponents cannot be negative")
         self.exponent, self.importance_exponent, self.floor = exponent, importance_exponent, floor
         self._priorities = _BlockSums(capacity)
-        self._highest = 1.0
+        require(importance_samples >= 0, "importance_samples cannot be negative")
+        self.importance_samples = importance_samples
+        self._highest, self._samples = 1.0, 0
 
     def add(self, items: Columns) -> None:
         self._priorities.set(self._write(items), self._highest)
@@ -45,7 +49,10 @@ class PrioritizedBuffer(RingBuffer):
     def sample(self, count: int, rng: np.random.Generator) -> Sample:
         slots = self._priorities.draw(count, rng)
         priorities = self._priorities.values[slots]
-        weights = (priorities.min() / priorities) ** self.importance_exponent
+        risen = min(self._samples / self.importance_samples, 1) if self.importance_samples else 0
+        exponent = self.importance_exponent + risen * (1 - self.importance_exponent)
+        weights = (priorities.min() / priorities) ** exponent
+        self._samples += 1
         return Sample(self._read(slots), slots, weights.astype(np.float32))
 
     def update_priorities(self, keys: Array, errors: Array) -> None:
@@ -57,11 +64,12 @@ class PrioritizedBuffer(RingBuffer):
 
     def state_dict(self) -> dict[str, Any]:
         priorities = self._priorities.values[: len(self)]
-        return super().state_dict() | {"priorities": priorities, "highest": self._highest}
+        own = {"priorities": priorities, "highest": self._highest, "samples": self._samples}
+        return super().state_dict() | own
 
     def load_state_dict(self, state: Mapping[str, Any]) -> None:
         super().load_state_dict(state)
-        self._highest = state.get("highest", 1.0)
+        self._highest, self._samples = state.get("highest", 1.0), state.get("samples", 0)
         self._priorities = _BlockSums(self.capacity)
         self._priorities.set(np.arange(len(self)), state.get("priorities", self._highest))
 

@@ -1,1 +1,1 @@
-"""Triples, commands and vocabularies. No torch."""
+"""Tokens, triples, commands and vocabularies. No torch."""

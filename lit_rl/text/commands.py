@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import filterfalse
 
+import numpy as np
+
 from lit_rl.core.errors import UserError
 
 MAX_ARGUMENTS = 2
@@ -29,6 +31,21 @@ def split_command(command: str) -> tuple[str, tuple[str, ...]]:
     if second is None:
         return f"{verb} _", (first,)
     return f"{verb} _ {preposition} _", (first, second)
+
+
+def fill(template: str, arguments: Sequence[str]) -> str:
+    """The reverse of `split_command`."""
+    remaining = iter(arguments)
+    return " ".join(next(remaining) if word == "_" else word for word in template.split())
+
+
+def draw_by_template(commands: Sequence[str], rng: np.random.Generator) -> int:
+    """The number of a random command. A template is drawn first, so that rare verbs come up."""
+    by_template: dict[str, list[int]] = {}
+    for index, command in enumerate(commands):
+        by_template.setdefault(split_command(command)[0], []).append(index)
+    group = list(by_template.values())[int(rng.random() * len(by_template))]
+    return group[int(rng.random() * len(group))]
 
 
 class CommandFilter:

@@ -10,7 +10,17 @@ EXIT = "exit"
 
 OPPOSITE = {"north": "south", "south": "north", "east": "west", "west": "east"}
 COMPASS = {f"{direction}_of": direction for direction in OPPOSITE}
-RELATIONS = ("in", "on", "at", "is", "needs", "part_of", *COMPASS)
+PLACING = ("in", "on", "at")
+RELATIONS = (*PLACING, "is", "needs", "part_of", *COMPASS)
+STATES = (
+    *("open", "closed", "locked", "raw", "fried", "roasted", "grilled", "burned"),
+    *("uncut", "sliced", "diced", "chopped", "consumed"),
+)
+"""The objects of `is` and `needs`."""
+
+
+def nodes_of(graph: Graph) -> set[str]:
+    return {name for triple in graph for name in triple[:2]}
 
 
 def location(graph: Graph) -> str | None:

@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from fnmatch import fnmatch
 from pathlib import Path
 
 import pytest
@@ -9,16 +10,29 @@ from helpers import TINY, TINY_DATA, metric_rows, results
 from lit_rl.datamodules.cooking.games import read_game
 
 import lit_rl
-from lit_rl.cli.shipped import CONFIGS, shipped_configs, zoo_agents
+from lit_rl.cli.shipped import CONFIGS, shipped_configs
 from lit_rl.modules import FullGraph
+from lit_rl.zoo import zoo_agents
 
 BEST = "run/checkpoints/best.ckpt"
+LIST = "admissible_commands"
 HELP = {
-    "cooking/blind": ["admissible_commands"],
-    "cooking/full-graph": ["admissible_commands", "full_graph"],
-    "cooking/random": ["admissible_commands"],
-    "cooking/walkthrough": ["walkthrough"],
+    "*updater*": [LIST, "walkthrough"],  # What their scripted player is given.
+    "*/full-graph": [LIST, "full_graph"],
+    "*-gtf": [LIST, "full_graph"],
+    "*/seen-graph": [LIST, "seen_graph"],
+    "textworld/games": [LIST, "seen_graph"],
+    "*/walkthrough": ["walkthrough"],
+    "*/no-list": [],
+    "*-lstm-dqn": ["description", "inventory", "recipe", "word_masks"],
+    "*": [LIST],
 }
+SMALLEST = [
+    *("--data.generator=builtin", "--data.train.textworld=0", "--data.valid.textworld=0"),
+    *("--data.levels=1", "--data.train_steps=3", "--data.max_steps=3", "--model.batch_size=2"),
+    *("--collector.warmup_steps=1", "--collector.steps_per_update=1"),
+    *("--collector.episodes=2", "--collector.updates_per_epoch=2"),
+]
 
 
 @pytest.fixture
@@ -35,13 +49,17 @@ def test_every_config_runs_and_declares_its_help(cli, request, name):
     if name in ("cooking/random", "cooking/walkthrough"):
         cli("test", "-c", name, *TINY_DATA, "--run_dir=run")
     else:
-        needs_games = name in ("textworld/games", "cooking/levels")
-        folder = request.getfixturevalue("cooking_files")[0].parent if needs_games else None
-        games = [f"--data.games={folder}"] if name == "textworld/games" else []
-        cli("fit", "-c", name, *TINY, *games, "--run_dir=run")
+        options = [*TINY, *SMALLEST]
+        if name == "textworld/games":
+            options.append(f"--data.games={request.getfixturevalue('cooking_files')[0].parent}")
+        if name.endswith(("paper-gata-og", "paper-gata-coc")):
+            cli("fit", "-c", name.replace("gata", "updater"), *options, "--run_dir=updater")
+            options.append("--model.graph_updater.ckpt_path=updater/checkpoints/best.ckpt")
+        cli("fit", "-c", name, *options, "--run_dir=run")
         cli("test", "--ckpt_path", BEST, "--run_dir=run")
     found = results("run")
-    assert found["conditions"]["help"] == HELP.get(name, ["admissible_commands", "seen_graph"])
+    expected = next(given for pattern, given in HELP.items() if fnmatch(name, pattern))
+    assert found["conditions"]["help"] == expected
     scores = [task["score"] for task in found["tasks"]]
     assert found["metrics"]["test/score"] == pytest.approx(sum(scores) / len(scores))
     assert (found["metrics"]["test/score"] == 1) == (name == "cooking/walkthrough")
@@ -110,11 +128,17 @@ def test_one_line_of_python_builds_a_config_with_another_submodule():
     assert again.test()["tasks"] == tested["tasks"]
 
 
+@pytest.mark.parametrize(
+    ("count", "tolerance"),
+    [(["--data.test.count=2"], 0.15), pytest.param([], 0.005, marks=pytest.mark.slow)],
+    ids=["a-few-games", "all"],
+)
 @pytest.mark.parametrize("name", zoo_agents())
-def test_a_zoo_agent_reproduces_its_listed_score(cli, name):
-    cli("test", "--ckpt_path", name, "--run_dir=run")
+def test_a_zoo_agent_reproduces_its_listed_score(cli, name, count, tolerance):
+    cli("test", "--ckpt_path", name, *count, "--run_dir=run")
     listed = json.loads((CONFIGS / "measured.json").read_text())[name]["score"]
-    assert results("run")["metrics"]["test/score"] == pytest.approx(listed, abs=0.005)
+    assert results("run")["metrics"]["test/score"] == pytest.approx(listed, abs=tolerance)
+    assert results("run")["conditions"]["games"] == "builtin"
 
 
 def test_list_has_a_line_for_everything_shipped(cli):

@@ -66,3 +66,14 @@ def test_a_cut_off_or_lone_story_file_is_named(refused, coin_games):
     assert "coin0.json is not beside it" in refused("play", "coin0.z8")
     shutil.copy(coin_games / "coin0.json", ".")
     assert "coin0.z8: the file is cut off" in refused("play", "coin0.z8")
+
+
+def test_both_engines_give_the_same_asides_at_no_cost_of_a_turn(cooking_files):
+    entry = read_game(cooking_files[0])
+    ours, real = Launcher().start(entry), Launcher(real=True).start(entry)
+    for command in entry.walkthrough:
+        for name in ("description", "inventory", "recipe"):
+            assert ours.aside(name).split() == real.aside(name).split() != []
+        assert sorted(ours.aside("word_masks")) == sorted(real.aside("word_masks"))
+        assert ours.send(command).split() == real.send(command).split()
+    assert real.won

@@ -8,6 +8,7 @@ from helpers import TINY, checkpoint, metric_rows, results, same
 from torch.utils.data import DataLoader
 
 from lit_rl.core.errors import UserError
+from lit_rl.core.records import Progress
 from lit_rl.core.schedule import Schedule
 from lit_rl.loop import Collector
 from lit_rl.loop.dataset import ReplayDataset
@@ -71,7 +72,7 @@ def test_schedules_follow_the_saved_counter_and_not_max_epochs(cli):
     cli("fit", "--ckpt_path=r/checkpoints/last.ckpt", "--trainer.max_epochs=2")
     row = [row for row in metric_rows("r") if row["train/epsilon"]][-1]
     schedule = Schedule(**checkpoint("r")["lit_rl"]["config"]["model"]["init_args"]["epsilon"])
-    assert float(row["train/epsilon"]) == pytest.approx(schedule.at(13.5))  # Updates 12 to 15.
+    assert float(row["train/epsilon"]) == pytest.approx(schedule.at(Progress(updates=13.5)))
 
 
 @pytest.mark.parametrize("precision", ["bf16-mixed", "bf16-true", "64"])
@@ -113,7 +114,9 @@ def test_a_part_of_the_validation_covers_every_level(cli):
 
 def test_a_schedule_waits_moves_and_stays():
     schedule = Schedule(1.0, 0.5, updates=10, delay=5)
-    assert [schedule.at(update) for update in (0, 5, 10, 15, 99)] == [1, 1, 0.75, 0.5, 0.5]
+    values = [schedule.at(Progress(updates=update)) for update in (0, 5, 10, 15, 99)]
+    assert values == [1, 1, 0.75, 0.5, 0.5]
+    assert Schedule(1.0, 0.0, episodes=10, delay=2).at(Progress(episodes=7, updates=99)) == 0.5
 
 
 @pytest.mark.filterwarnings("ignore")

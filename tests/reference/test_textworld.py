@@ -1,5 +1,6 @@
 """The published games."""
 
+import itertools
 import json
 import os
 import random
@@ -9,6 +10,10 @@ import pytest
 from helpers import ROOT
 from lit_rl.datamodules.cooking.engine import CookingGame
 from lit_rl.datamodules.cooking.games import Launcher, read_game
+from lit_rl.datamodules.cooking.recording_files import read_recordings
+
+from lit_rl.text.tokens import tokenise
+from lit_rl.text.word_files import word_spec
 
 DATA = (ROOT / os.environ.get("LIT_RL_REFERENCE_DATA", "../shared/data") / "textworld").resolve()
 STORIES = sorted(DATA.rglob("*.z8"))
@@ -38,3 +43,23 @@ def test_a_published_game_plays_as_its_own_story_file_does(story, launcher):
 def launcher():
     pytest.importorskip("textworld")
     return Launcher(real=True)
+
+
+def test_the_published_examples_are_read_whole_and_their_graphs_follow_each_other():
+    path = DATA / "cmd_gen_sample" / "cmd_gen_excerpt.json"
+    examples, recordings = json.loads(path.read_bytes())["examples"], read_recordings(path)
+    steps = [step for each in recordings for step in itertools.pairwise(each.graphs)]
+    changes = sorted(len(before ^ after) for before, after in steps)
+    assert changes == sorted(len(example["target_commands"]) for example in examples)
+
+    path = DATA / "cmd_gen_sample" / "obs_gen_excerpt.json"
+    lengths = [len(episode) for episode in json.loads(path.read_bytes())]
+    assert [len(each.texts) for each in read_recordings(path)] == lengths
+
+
+def test_gatas_vocabulary_and_vectors_fit_our_tokens():
+    spec = word_spec([], [], DATA / "vocab", DATA / "vocab" / "fasttext_gata_vocab.npy")
+    assert len(spec["word_vectors"]["knife"]) == 300 and "frosted-glass door" in spec["nodes"]
+    recordings = read_recordings(DATA / "cmd_gen_sample" / "obs_gen_excerpt.json")
+    tokens = [token for each in recordings for text in each.texts for token in tokenise(text)]
+    assert sum(token in spec["word_vectors"] for token in tokens) > 0.99 * len(tokens)

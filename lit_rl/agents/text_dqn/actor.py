@@ -1,31 +1,39 @@
-"""Updates the belief graph, values the candidate commands, and types one."""
+"""Updates the belief, values the commands, and types one."""
 
 from collections.abc import Sequence
 
 import numpy as np
 import torch
 
-from lit_rl.agents.text_dqn.memory import Memory
+from lit_rl.agents.text_dqn.memory import BONUSES, Memory
 from lit_rl.core.protocols import Actor
 from lit_rl.core.records import Array, Decision, Percept, Step
 from lit_rl.modules import CommandGenerator, GraphUpdater, Situation
-from lit_rl.text.commands import split_command
+
+_SHOWN_COMMANDS = 5
 
 
 class TextActor(Actor):
-    """Epsilon-greedy. A random move draws a template first, so that rare verbs are tried too.
+    """Epsilon-greedy. It adds the reward parts of `Memory`.
 
-    It adds the reward parts `discovery` and `repeat` of `Memory`.
+    When it is judged, it notes its `graph` and the `values` of its best commands.
+
+    Args:
+        updater: Keeps the belief.
+        generator: Proposes the commands.
+        critic: Values them: the generator itself, or a copy with other weights.
+        epsilon: None when it is judged. It then tells the generator nothing of what happens.
     """
 
     def __init__(
         self,
         updater: GraphUpdater,
         generator: CommandGenerator,
+        critic: CommandGenerator,
         device: torch.device,
-        epsilon: float = 0.0,
+        epsilon: float | None = None,
     ) -> None:
-        self._updater, self._generator = updater, generator
+        self._updater, self._generator, self._critic = updater, generator, critic
         self._device, self._epsilon = device, epsilon
 
     @property
@@ -33,52 +41,70 @@ class TextActor(Actor):
         return self._updater.help | self._generator.help
 
     def initial_state(self, count: int) -> list[Memory]:
-        return [Memory() for _ in range(count)]
+        return [Memory(self._updater.initial) for _ in range(count)]
 
     def observe(self, state: list[Memory], rows: Array, step: Step) -> Percept:
         memories = [state[row] for row in rows.tolist()]
-        graphs = self._updater(
-            [memory.graph for memory in memories],
+        beliefs = self._updater(
+            [memory.belief for memory in memories],
             [memory.command for memory in memories],
             [observation.text for observation in step.observations],
             {name: step.labels[name] for name in self._updater.help},
         )
         labels = [(name, step.labels[name]) for name in self._generator.help]
-        for index, (memory, graph) in enumerate(zip(memories, graphs, strict=True)):
-            memory.advance(graph)
-            own = {name: values[index] for name, values in labels}
-            situation = Situation(
-                step.observations[index], graph, memory.tried, memory.tried_here, own
+        for index, (memory, belief) in enumerate(zip(memories, beliefs, strict=True)):
+            observation = step.observations[index]
+            if memory.command and self._epsilon is not None:
+                memory.choices.witness(memory.command, belief != memory.belief)
+            memory.advance(belief, observation.text)
+            memory.choices, memory.view = self._generator.encode(
+                Situation(
+                    observation,
+                    memory.graph,
+                    memory.tried,
+                    memory.tried_here,
+                    {name: values[index] for name, values in labels},
+                    memory.command,
+                    belief if isinstance(belief, bytes) else b"",
+                )
             )
-            memory.candidates, memory.view = self._generator.encode(situation)
-        rewards = {
-            "discovery": np.array([memory.discovery for memory in memories], np.float32),
-            "repeat": np.array([memory.repeat for memory in memories], np.float32),
-        }
-        return Percept(_views(memories), rewards)
+        bonuses = np.array([memory.bonuses for memory in memories], np.float32)
+        rewards = dict(zip(BONUSES, bonuses.T, strict=True))
+        return Percept(_views(memories), rewards, {"graph": [memory.graph for memory in memories]})
 
     def act(
         self, state: list[Memory], rows: Array, rngs: Sequence[np.random.Generator]
     ) -> Decision:
         memories = [state[row] for row in rows.tolist()]
-        batch = self._generator.collate(_views(memories)).to(self._device)
-        best = self._generator(batch).argmax(dim=1).cpu().numpy()
+        values = self._values(memories)
+        best = values.argmax(axis=-1)
         chosen = best.copy()
         for index, (row, memory) in enumerate(zip(rows.tolist(), memories, strict=True)):
             if self._epsilon and rngs[row].random() < self._epsilon:
-                chosen[index] = _random_command(memory.candidates, rngs[row])
-            memory.command = memory.candidates[chosen[index]]
+                chosen[index], memory.command = memory.choices.draw(rngs[row])
+            else:
+                memory.command = memory.choices.command(best[index])
+        greedy = (chosen == best).reshape(len(rows), -1).all(axis=1)
+        notes = {}
+        if self._epsilon is None:
+            pairs = zip(memories, values, strict=True)
+            notes["values"] = [
+                memory.choices.ranked(own)[:_SHOWN_COMMANDS] for memory, own in pairs
+            ]
         commands = [memory.command for memory in memories]
-        return Decision(commands, {"action": chosen, "greedy": chosen == best})
+        return Decision(commands, {"action": chosen, "greedy": greedy}, notes)
+
+    def _values(self, memories: list[Memory]) -> Array:
+        """[B, C] or [B, S, C]. A recurrent network's memory moves on a step."""
+        batch = self._critic.collate(_views(memories)).to(self._device)
+        earlier = [memory.hidden for memory in memories if memory.hidden is not None]
+        step = torch.ones(len(memories), 1, dtype=torch.bool)
+        values, hidden = self._critic.unroll(batch, torch.stack(earlier) if earlier else None, step)
+        if hidden is not None:
+            for memory, own in zip(memories, hidden, strict=True):
+                memory.hidden = own
+        return values.float().cpu().numpy()
 
 
 def _views(memories: list[Memory]) -> Array:
     return np.array([memory.view for memory in memories], dtype=object)
-
-
-def _random_command(candidates: Sequence[str], rng: np.random.Generator) -> int:
-    by_template: dict[str, list[int]] = {}
-    for index, command in enumerate(candidates):
-        by_template.setdefault(split_command(command)[0], []).append(index)
-    group = list(by_template.values())[int(rng.random() * len(by_template))]
-    return group[int(rng.random() * len(group))]

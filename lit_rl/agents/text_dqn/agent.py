@@ -1,132 +1,166 @@
 """The learner."""
 
 import copy
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from typing import Any, Self
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from lit_rl.agents.text_dqn.actor import TextActor
+from lit_rl.agents.text_dqn.trained_updater import NAME, PREFIX, TrainedUpdater
+from lit_rl.agents.text_dqn.transitions import Transitions
 from lit_rl.core.errors import require
-from lit_rl.core.protocols import Buffer, Sample
-from lit_rl.core.records import Array, Spec
+from lit_rl.core.protocols import Buffer
+from lit_rl.core.records import Episode, Spec
 from lit_rl.core.schedule import Schedule
-from lit_rl.loop import Agent, Stream
-from lit_rl.losses import double_q_learning, huber, q_learning
-from lit_rl.modules import CommandGenerator, GraphUpdater
-from lit_rl.modules.command_generator import Batch
-from lit_rl.replay import NStepAdder
+from lit_rl.loop import Stream
+from lit_rl.loop.agent import STAGES
+from lit_rl.loop.optimising import GradientAgent, OptimizerName
+from lit_rl.losses import double_q_learning, huber
+from lit_rl.metrics import FreeRunF1
+from lit_rl.modules import CommandGenerator, GraphUpdater, LearnedUpdater
+from lit_rl.replay.adders import TransitionAdder, WindowAdder
 
 
-@dataclass
-class Transitions:
-    taken_tm1: Batch  # Each state with only the command that was typed.
-    r_t: Tensor  # [B]
-    discount_t: Tensor  # [B]
-    state_t: Batch
-    weights: Tensor  # [B]
-    keys: Array  # [B]
-
-    def to(self, device: torch.device) -> "Transitions":
-        parts = (self.taken_tm1, self.r_t, self.discount_t, self.state_t, self.weights)
-        return Transitions(*(part.to(device) for part in parts), self.keys)  # type: ignore[arg-type, call-arg]
-
-
-class TextDQN(Agent):
-    """Q-learning over commands. The target network, a running average, is the one that is judged.
+class TextDQN(GradientAgent):
+    """Q-learning over commands.
 
     Args:
-        graph_updater: Keeps the belief graph. A class, or any function of the spec.
-        command_generator: Values the commands. Likewise.
+        graph_updater: Keeps the belief. A class, or any function of the spec. It is not trained
+            here: a learned one comes through `TrainedUpdater`.
+        command_generator: Values the commands. A class, or any function of the spec.
         adder: The discount, the steps of a return and the weights of the reward parts.
         buffer: The replay.
         epsilon: The chance of a random command while collecting: a schedule or a number.
-        learning_rate: Adam's. Likewise.
-        batch_size: Transitions an update.
-        target_rate: How far the target network moves to the online one in an update.
+        learning_rate: Likewise.
+        batch_size: Transitions, or windows, an update.
+        target_rate: How far the target network moves to the online one. At 1 it is a copy.
+        target_episodes: It moves once in this many episodes. With 0, it moves at every update.
+        judge_target: The target network is the one that is validated and tested.
         double: The online network picks the next command, and the target network values it.
+        optimizer: Adam, or the rectified Adam of GATA.
     """
+
+    target_moves: Tensor
 
     def __init__(
         self,
         spec: Spec,
         graph_updater: Callable[[Spec], GraphUpdater],
         command_generator: Callable[[Spec], CommandGenerator],
-        adder: NStepAdder,
+        adder: TransitionAdder,
         buffer: Buffer,
         epsilon: Schedule | float,
         learning_rate: Schedule | float,
         batch_size: int = 64,
         target_rate: float = 0.05,
+        target_episodes: int = 0,
+        judge_target: bool = True,
         double: bool = False,
+        optimizer: OptimizerName = "adam",
     ) -> None:
-        super().__init__(spec)
+        super().__init__(spec, optimizer, learning_rate)
         require(0 < target_rate <= 1, f"target_rate must be above 0, at most 1: not {target_rate}")
-        epsilon, learning_rate = Schedule.of(epsilon), Schedule.of(learning_rate)
-        require(max(epsilon.start, epsilon.end) <= 1, "epsilon cannot be above 1")
-        self.graph_updater = graph_updater(spec)
-        self.command_generator = command_generator(spec)
-        self.target = copy.deepcopy(self.command_generator).requires_grad_(False).eval()
-        self.streams = {"replay": Stream(adder, buffer, batch_size, self._collate)}
-        self.epsilon, self.learning_rate = epsilon, learning_rate
-        self.target_rate, self.double_q = target_rate, double
+        require(target_episodes >= 0, f"target_episodes cannot be negative: {target_episodes}")
+        self.epsilon = Schedule.of(epsilon)
+        require(max(self.epsilon.start, self.epsilon.end) <= 1, "epsilon cannot be above 1")
+        self.graph_updater = self._adopt(graph_updater(spec))
+        self.command_generator = generator = command_generator(spec)
+        require(
+            isinstance(adder, WindowAdder) or not generator.recurrent,
+            f"a recurrent {type(generator).__name__} needs the adder lit_rl.replay.WindowAdder",
+        )
+        self.target = copy.deepcopy(generator).requires_grad_(False).eval()
+        for network in (generator, self.target):
+            network.connect(self.graph_updater)
+        self.register_buffer("target_moves", torch.zeros((), dtype=torch.long))
+        self.streams = {"replay": Stream(adder, buffer, batch_size, Transitions.by(generator))}
+        self.target_rate, self.target_episodes = target_rate, target_episodes
+        self.judge_target, self.double_q = judge_target, double
 
     def actor(self, explore: bool) -> TextActor:
-        if not explore:
-            return TextActor(self.graph_updater, self.target, self.device)
-        epsilon = self.epsilon.at(self.progress.updates)
-        return TextActor(self.graph_updater, self.command_generator, self.device, epsilon)
+        online = self.command_generator
+        critic = self.target if self.judge_target and not explore else online
+        epsilon = self.epsilon.at(self.progress) if explore else None
+        if isinstance(self.graph_updater, LearnedUpdater):
+            self.graph_updater.skipped = 0  # So that `judge` counts this actor's alone.
+        return TextActor(self.graph_updater, online, critic, self.device, epsilon)
 
     def training_step(self, batches: dict[str, Transitions], batch_idx: int) -> Tensor:
-        batch = batches["replay"]
-        qa_tm1 = self.command_generator(batch.taken_tm1).squeeze(1)
+        batch, online = batches["replay"], self.command_generator
+        qa_tm1 = batch.taken_values(online)
         with torch.no_grad():
-            q_t = self.target(batch.state_t)
-            selector = self.command_generator(batch.state_t) if self.double_q else None
-        if selector is None:
-            error = q_learning(qa_tm1, batch.r_t, batch.discount_t, q_t)
-        else:
-            error = double_q_learning(qa_tm1, batch.r_t, batch.discount_t, q_t, selector)
-        loss = (batch.weights * huber(error)).mean()
+            q_t = batch.next_values(self.target)
+            selector = batch.next_values(online) if self.double_q else q_t
+        errors = double_q_learning(qa_tm1, batch.r_t, batch.discount_t, q_t, selector)
+        loss = (batch.weights * batch.item_means(huber(errors))).mean()
 
-        errors = error.detach().float().cpu().numpy()
-        self.streams["replay"].buffer.update_priorities(batch.keys, errors)
-        update = self.progress.updates
-        self.record(
-            loss=loss.item(),
-            q=qa_tm1.detach().mean().item(),
-            epsilon=self.epsilon.at(update),
-            learning_rate=self.learning_rate.at(update),
-        )
+        priorities = batch.item_means(errors.detach().abs()).float().cpu().numpy()
+        self.streams["replay"].buffer.update_priorities(batch.keys, priorities)
+        epsilon = self.epsilon.at(self.progress)
+        self.record(loss=loss.item(), q=qa_tm1.detach().mean().item(), epsilon=epsilon)
         return loss
 
-    def configure_optimizers(self) -> torch.optim.Optimizer:
+    def learned(self) -> Iterable[nn.Parameter]:
         self._pair = list(self.target.parameters()), list(self.command_generator.parameters())
-        # Under mixed precision, Lightning cannot clip the gradients of a fused optimiser.
-        mixed = self._trainer is not None and str(self.trainer.precision).endswith("mixed")
-        return torch.optim.Adam(self._pair[1], self.learning_rate.start, fused=not mixed)
+        return self._pair[1]
 
     def optimizer_step(self, epoch: int, batch_idx: int, optimizer: Any, *closure: Any) -> None:
-        for group in optimizer.param_groups:
-            group["lr"] = self.learning_rate.at(self.progress.updates)
         super().optimizer_step(epoch, batch_idx, optimizer, *closure)
+        if self.target_episodes:
+            due = self.progress.episodes // self.target_episodes
+            if due == self.target_moves:
+                return
+            self.target_moves.fill_(due)
         with torch.no_grad():
             torch._foreach_lerp_(*self._pair, self.target_rate)  # type: ignore[arg-type]
 
     def train(self, mode: bool = True) -> Self:
         super().train(mode)
         self.target.eval()  # Or its dropout would add noise to the targets.
+        self.graph_updater.eval()
         return self
 
-    def _collate(self, sample: Sample) -> Transitions:
-        items, collate = sample.items, self.command_generator.collate
-        return Transitions(
-            collate(items["view_tm1"], chosen=items["action"]),
-            torch.from_numpy(items["reward"]),
-            torch.from_numpy(items["discount"]),
-            collate(items["view_t"]),
-            torch.from_numpy(sample.weights),
-            sample.keys,
+    def judge(self, episodes: list[Episode]) -> list[Episode]:
+        """How true a learned updater's graphs were, and the commands that it skipped."""
+        updater, f1 = self.graph_updater, FreeRunF1()
+        if not isinstance(updater, LearnedUpdater) or updater.continuous:
+            return episodes
+        skipped = {"skipped_commands": updater.skipped / len(episodes)}
+        scores = [float(f1(e.notes["graph"], e.labels["seen_graph"])) for e in episodes]
+        return [
+            replace(episode, outcome={**episode.outcome, "free_run_f1": score, **skipped})
+            for episode, score in zip(episodes, scores, strict=True)
+        ]
+
+    @property
+    def stages(self) -> dict[str, Any]:
+        if STAGES not in self.spec:
+            return {}
+        shown = {key: self.spec[STAGES][NAME][key] for key in ("ckpt_path", "class_path", "cost")}
+        return {NAME: {**shown, "taught_by": sorted(self.judging_labels)}}
+
+    def load_state_dict(self, state_dict: Mapping[str, Any], *args: Any, **kwargs: Any) -> Any:
+        """An updater that was named in the place of the checkpoint's keeps its own weights."""
+        if self._keeps_updater:
+            state_dict = {k: w for k, w in state_dict.items() if not k.startswith(PREFIX)}
+            state_dict |= self.graph_updater.state_dict(prefix=PREFIX)
+        return super().load_state_dict(state_dict, *args, **kwargs)
+
+    def _adopt(self, given: GraphUpdater) -> GraphUpdater:
+        self.spec = {key: value for key, value in self.spec.items() if key != STAGES}
+        require(
+            not isinstance(given, LearnedUpdater),
+            f"{type(given).__name__} has random weights: train it in a run of its own, and name "
+            "the checkpoint with lit_rl.agents.TrainedUpdater",
         )
+        if not isinstance(given, TrainedUpdater):
+            self._keeps_updater = not given.state_dict()
+            return given
+        self._keeps_updater = given.has_weights
+        self.spec[STAGES] = {NAME: given.stage}
+        self.seen_tasks.update(given.seen_tasks)
+        self.judging_labels = frozenset(() if given.updater.continuous else ("seen_graph",))
+        return given.updater

@@ -1,48 +1,72 @@
 """What the actor knows in one game, and the bonuses that follow from it."""
 
-from collections.abc import Sequence
+from typing import NamedTuple
 
+from torch import Tensor
+
+from lit_rl.modules.command_generator import Candidates, Choices
+from lit_rl.modules.graph_updater import Belief
 from lit_rl.text.triples import Graph, location
 
 _MAX_REPEATS = 3
 
 
+class Bonuses(NamedTuple):
+    """The actor's own reward parts for one step."""
+
+    discovery: int = 0
+    """1 if the graph now places more things than ever this episode. States such as "open" do not
+    count, so that fiddling with things earns nothing."""
+    repeat: int = 0
+    """How often (up to 3) the command had been typed before in the same room. A walk counts only
+    in the very same graph, since a search must often retrace its steps."""
+    new_text: int = 0
+    """1 if the reply is new this episode: GATA's count bonus."""
+    graph_difference: int = 0
+    """The triples added or deleted, if the graph is new this episode: GATA's graph bonus."""
+    graph_growth: int = 0
+    """Its other form: by how many triples such a graph has grown."""
+
+
+BONUSES = Bonuses._fields
+
+
 class Memory:
-    """The belief graph, and how often each command has been typed.
+    """The belief, and how often each command has been typed."""
 
-    Attributes:
-        discovery: 1 if the graph now places more things than ever this episode. States such as
-            "open" do not count, so that fiddling with things earns nothing.
-        repeat: How often (up to 3) the last command had been typed before in the same room. A
-            walk counts only in the very same graph, since a search must often retrace its steps.
-    """
-
-    def __init__(self) -> None:
+    def __init__(self, belief: Belief = frozenset()) -> None:
+        self.belief = belief
         self.graph: Graph = frozenset()
         self.command = ""
-        self.candidates: Sequence[str] = ()
+        self.choices: Choices = Candidates(())
         self.view: tuple[bytes, ...] = ()
+        self.hidden: Tensor | None = None
         self.tried: dict[str, int] = {}
         self.tried_here: dict[str, int] = {}
-        self.discovery = self.repeat = 0
-        self._room: str | None = None
+        self.bonuses = Bonuses()
         self._most_placed = 0
+        self._texts: set[str] = set()
         self._by_graph = {self.graph: self.tried}
-        self._by_room: dict[str | None, dict[str, int]] = {self._room: self.tried_here}
+        self._by_room: dict[str | None, dict[str, int]] = {None: self.tried_here}
 
-    def advance(self, graph: Graph) -> None:
-        """Take in the graph that `command` led to."""
+    def advance(self, belief: Belief, text: str = "") -> None:
+        """Take in the reply to `command`, and the belief that it led to."""
         command, tried, tried_here = self.command, self.tried, self.tried_here
-        self.discovery = 0
-        if graph is not self.graph:
-            self.graph, self._room = graph, location(graph)
-            self.tried = self._by_graph.setdefault(graph, {})
-            self.tried_here = self._by_room.setdefault(self._room, {})
-            placed = len([triple for triple in graph if triple[2] != "is"])
-            self.discovery = int(placed > self._most_placed)
-            self._most_placed = max(self._most_placed, placed)
+        discovery = repeat = difference = growth = 0
+        self.belief = belief
+        if belief is not self.graph and not isinstance(belief, bytes):
+            if belief not in self._by_graph:
+                difference, growth = len(belief ^ self.graph), max(len(belief) - len(self.graph), 0)
+                placed = len([triple for triple in belief if triple[2] != "is"])
+                discovery = int(placed > self._most_placed)
+                self._most_placed = max(self._most_placed, placed)
+            self.graph = belief
+            self.tried = self._by_graph.setdefault(belief, {})
+            self.tried_here = self._by_room.setdefault(location(belief), {})
         if command:
             earlier = tried_here if self.tried_here is tried_here else tried
-            self.repeat = min(earlier.get(command, 0), _MAX_REPEATS)
+            repeat = min(earlier.get(command, 0), _MAX_REPEATS)
             tried[command] = tried.get(command, 0) + 1
             tried_here[command] = tried_here.get(command, 0) + 1
+        self.bonuses = Bonuses(discovery, repeat, text not in self._texts, difference, growth)
+        self._texts.add(text)

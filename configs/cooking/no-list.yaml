@@ -1,0 +1,23 @@
+# As cooking/hard, from the text alone: it composes its own commands.
+extends: cooking/hard
+model:
+  init_args:
+    command_generator:
+      class_path: lit_rl.modules.Composer
+      init_args:
+        width: 32
+        rounds: 1
+        templates:
+          - inventory
+          - prepare meal
+          - go _
+          - examine _
+          - open _
+          - close _
+          - take _
+          - drop _
+          - eat _
+          - cook _ with _
+          - slice _ with _
+          - dice _ with _
+          - chop _ with _

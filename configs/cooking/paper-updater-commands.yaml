@@ -1,0 +1,37 @@
+# GATA's generator of add and delete commands, as published.
+seed_everything: 0
+trainer:
+  max_epochs: 8  # A million examples.
+  gradient_clip_val: 5.0
+collector:
+  episodes: 32
+  steps_per_update: 34  # The published set holds 267,031 examples.
+  warmup_steps: 10000
+  updates_per_epoch: 1000
+model:
+  class_path: lit_rl.agents.UpdaterTrainer
+  init_args:
+    graph_updater:
+      class_path: lit_rl.modules.CommandUpdater
+      init_args: {hide_names: 0.03}
+    player:
+      class_path: lit_rl.acting.Demonstrator
+      init_args:
+        finish: 0.5
+        ignore_commands: look|inventory|examine (?!cookbook).*
+    buffer:
+      class_path: lit_rl.replay.RingBuffer
+      init_args: {capacity: 270000}
+    optimizer: radam
+    learning_rate: {start: 0.0, end: 0.001, updates: 1000}
+    batch_size: 128
+    score: teacher_forced_f1
+data:
+  class_path: lit_rl.datamodules.cooking.CookingData
+  init_args:
+    levels: [1, 2, 3, 4]
+    train: {count: 60, foods: train, textworld: 200}
+    valid: {count: 2, foods: valid, textworld: 8}
+    test: {count: 25, foods: test}
+    train_steps: 30
+    max_steps: 30

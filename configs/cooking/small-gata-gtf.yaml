@@ -1,0 +1,2 @@
+# A narrow copy of cooking/paper-gata-gtf.
+extends: [cooking/paper-gata-gtf, _small.yaml]

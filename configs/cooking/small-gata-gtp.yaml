@@ -1,0 +1,2 @@
+# A narrow copy of cooking/paper-gata-gtp.
+extends: [cooking/paper-gata-gtp, _small.yaml]

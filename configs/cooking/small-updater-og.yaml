@@ -1,0 +1,2 @@
+# A narrow copy of cooking/paper-updater-og.
+extends: [cooking/paper-updater-og, _small-updater.yaml]

@@ -1,0 +1,40 @@
+# Our graph updater, taught on built-in and real TextWorld prose (textworld extra).
+seed_everything: 0
+trainer:
+  max_epochs: 4
+  gradient_clip_val: 5.0
+collector:
+  episodes: 32
+  steps_per_update: 24
+  warmup_steps: 4000
+  updates_per_epoch: 1650
+model:
+  class_path: lit_rl.agents.UpdaterTrainer
+  init_args:
+    graph_updater:
+      class_path: lit_rl.modules.EdgeClassifier
+      init_args: {width: 48, hide_names: 0.1}
+    player:
+      class_path: lit_rl.acting.Demonstrator
+      init_args: {finish: 0.3, mistakes: 0.25}
+    buffer:
+      class_path: lit_rl.replay.PrioritizedBuffer
+      init_args: {capacity: 50000, exponent: 0.5, importance_exponent: 0.5, floor: 0.003}
+    learning_rate: {start: 0.005, end: 0.00002, updates: 5100, delay: 1500}
+    batch_size: 32
+data:
+  class_path: lit_rl.datamodules.cooking.CookingData
+  init_args:
+    # Without `cook` or `cut`, foods come ready cooked or cut, which reads differently.
+    levels:
+      - 1
+      - 2
+      - 3
+      - 4
+      - recipe3+take1+go9+cut+drop
+      - recipe4+take2+go12+open+cook
+      - recipe5+take5+go12+open+cook+cut+drop
+    train: {count: 200, foods: train, textworld: 200}
+    valid: {count: 5, foods: valid, textworld: 8}
+    test: {count: 25, foods: test}
+    train_steps: 60

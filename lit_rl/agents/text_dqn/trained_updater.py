@@ -1,0 +1,85 @@
+"""An updater that an earlier run trained, as a part of a later agent."""
+
+import pkgutil
+from typing import Any, cast
+
+from jsonargparse import ArgumentError, ArgumentParser
+
+from lit_rl.core.errors import UserError, require
+from lit_rl.core.records import Spec
+from lit_rl.loop.agent import STAGES
+from lit_rl.loop.checkpoint_file import KEY, read_checkpoint
+from lit_rl.modules import GraphUpdater, LearnedUpdater
+from lit_rl.zoo import find_checkpoint
+
+NAME = "graph_updater"
+PREFIX = f"{NAME}."
+
+
+class TrainedUpdater(GraphUpdater):
+    """Names the checkpoint of an `UpdaterTrainer` run. The agent takes that updater in, frozen.
+
+    The agent's own checkpoints hold all of it, so they do not need that file again.
+
+    Args:
+        ckpt_path: A file, or zoo:NAME.
+    """
+
+    def __init__(self, spec: Spec, ckpt_path: str | None = None) -> None:
+        super().__init__(spec)
+        if not ckpt_path:
+            raise UserError(
+                "this agent needs a trained graph updater: "
+                "name its checkpoint with --model.graph_updater.ckpt_path"
+            )
+        self.stage: dict[str, Any] = spec.get(STAGES, {}).get(NAME, {})
+        """Plain data: where the updater came from, what that cost, and how to build it."""
+        self.seen_tasks: list[str] = []
+        self.has_weights = self.stage.get("ckpt_path") != ckpt_path
+        """False if they are yet to come, with the rest of the agent's checkpoint."""
+        if not self.has_weights:
+            self.updater = _build(self.stage)
+            return
+        path = find_checkpoint(ckpt_path)
+        checkpoint = read_checkpoint(path)
+        self.stage, self.seen_tasks = (
+            _stage(checkpoint[KEY], ckpt_path),
+            checkpoint[KEY]["seen_tasks"],
+        )
+        self.updater = _build(self.stage)
+        weights = checkpoint["state_dict"].items()
+        try:
+            self.updater.load_state_dict(
+                {k.removeprefix(PREFIX): w for k, w in weights if k.startswith(PREFIX)}
+            )
+        except RuntimeError as error:
+            raise UserError(
+                f"{path}: its weights do not fit {type(self.updater).__name__}"
+            ) from error
+
+
+def _stage(stored: dict[str, Any], ckpt_path: str) -> dict[str, Any]:
+    """From an updater's own checkpoint, or from that of an agent which has taken one in."""
+    if NAME in stored["spec"].get(STAGES, {}):
+        return {**stored["spec"][STAGES][NAME], "ckpt_path": ckpt_path}
+    config = stored["config"].get("model", {}).get("init_args", {}).get(NAME)
+    require(isinstance(config, dict), f"{ckpt_path}: holds no graph updater")
+    cost = stored.get("run_progress") or stored["progress"]
+    require(cost["updates"] > 0, f"{ckpt_path}: its graph updater has not been trained at all")
+    return {"ckpt_path": ckpt_path, **config, "cost": cost, "spec": stored["spec"]}
+
+
+def _build(stage: dict[str, Any]) -> LearnedUpdater:
+    ckpt_path, class_path = stage["ckpt_path"], stage["class_path"]
+    try:
+        kind = pkgutil.resolve_name(class_path)
+        require(
+            isinstance(kind, type) and issubclass(kind, LearnedUpdater),
+            f"{ckpt_path}: its graph updater, {class_path}, is not a learned one",
+        )
+        parser = ArgumentParser(exit_on_error=False)
+        parser.add_class_arguments(kind, skip={"spec"})
+        options = parser.instantiate(parser.parse_object(stage.get("init_args") or {}))
+    except (ImportError, AttributeError, ArgumentError) as error:
+        raise UserError(f"{ckpt_path}: cannot build its graph updater, {class_path}") from error
+    return cast(LearnedUpdater, kind(stage["spec"], **options).requires_grad_(False).eval())

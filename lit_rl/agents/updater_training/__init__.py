@@ -1,0 +1,1 @@
+"""The stage that trains a graph updater, before any policy uses it."""

@@ -1,0 +1,76 @@
+"""What an agent believed and weighed at each step of a game, for the terminal and for a page."""
+
+import json
+from importlib.resources import files
+from pathlib import Path
+from typing import NamedTuple
+
+from lit_rl.core.errors import UserError
+from lit_rl.core.files import write_text
+from lit_rl.core.records import Episode
+from lit_rl.text.graph_commands import difference
+from lit_rl.text.triples import Graph, Triple
+
+_WIDTH = 100
+
+
+class Turn(NamedTuple):
+    command: str
+    """Empty for the opening."""
+    text: str
+    score: float
+    added: list[Triple]
+    deleted: list[Triple]
+    values: list[tuple[str, float]]
+    """Of the best commands to type next. Empty at the end, and for an agent that has none."""
+
+
+def turns(episode: Episode) -> list[Turn]:
+    blank: Graph = frozenset()
+    graphs = [blank, *episode.notes.get("graph", [blank] * (episode.length + 1))]
+    values: list[list[tuple[str, float]]]
+    values = [*episode.notes.get("values", [[]] * episode.length), []]
+    scores = [0.0, *episode.rewards["score"].cumsum().tolist()]
+    made = []
+    for step, command in enumerate(["", *episode.actions]):
+        edits = difference(graphs[step], graphs[step + 1])
+        added, deleted = ([t for verb, t in edits if verb == kind] for kind in ("add", "delete"))
+        text = episode.observations[step].text
+        made.append(Turn(command, text, scores[step], added, deleted, values[step]))
+    return made
+
+
+def describe(turn: Turn) -> str:
+    """Indented lines of the belief's changes and the best commands."""
+    parts = {
+        "learns": [_fact(triple) for triple in turn.added],
+        "drops": [_fact(triple) for triple in turn.deleted],
+        "weighs": [f"{command} {value:.2f}" for command, value in turn.values],
+    }
+    lines = []
+    for label, items in parts.items():
+        own: list[str] = []
+        for item in items:
+            if own and len(own[-1]) + len(item) + 2 <= _WIDTH:
+                own[-1] += f"; {item}"
+            else:
+                own.append(f"  | {'' if own else label:6}  {item}")
+        lines += own
+    return "\n".join(lines)
+
+
+def write_page(path: Path, title: str, played: list[Turn]) -> None:
+    """One file that needs no network. The game's words reach it only as JSON, never as markup."""
+    data = json.dumps({"title": title, "turns": [turn._asdict() for turn in played]})
+    for mark in "<>&":
+        data = data.replace(mark, f"\\u{ord(mark):04x}")
+    template = (files("lit_rl.cli") / "page.html").read_text(encoding="utf-8")
+    try:
+        write_text(path, template.replace("GAME_DATA", data))
+    except OSError as error:
+        raise UserError(f"{path}: {error.strerror}") from error
+
+
+def _fact(triple: Triple) -> str:
+    subject, object_, relation = triple
+    return f"{subject} {relation.replace('_', ' ')} {object_}"

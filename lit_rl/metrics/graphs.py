@@ -1,0 +1,52 @@
+"""How well a learned updater's graphs match the true ones."""
+
+from collections.abc import Collection, Hashable, Sequence
+
+import torch
+from torch import Tensor
+from torchmetrics import Metric
+
+from lit_rl.text.graph_commands import difference
+from lit_rl.text.triples import Graph
+
+
+def set_f1(predicted: Collection[Hashable], true: Collection[Hashable]) -> float:
+    """The harmonic mean of precision and recall. Two empty sets agree in full."""
+    total = len(predicted) + len(true)
+    return 2 * len(frozenset(predicted).intersection(true)) / total if total else 1.0
+
+
+class _MeanF1(Metric):
+    higher_is_better = True
+    full_state_update = False
+    total: Tensor
+    count: Tensor
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.add_state("total", torch.zeros((), dtype=torch.float64), dist_reduce_fx="sum")
+        self.add_state("count", torch.zeros((), dtype=torch.long), dist_reduce_fx="sum")
+
+    def _add(self, scores: Sequence[float]) -> None:
+        self.total += sum(scores)
+        self.count += len(scores)
+
+    def compute(self) -> Tensor:
+        return self.total / self.count
+
+
+class TeacherForcedF1(_MeanF1):
+    """F1 of a step's add and delete commands, given the true graph before it. A mean over steps."""
+
+    def update(
+        self, before: Sequence[Graph], predicted: Sequence[Graph], true: Sequence[Graph]
+    ) -> None:
+        steps = zip(before, predicted, true, strict=True)
+        self._add([set_f1(difference(old, ours), difference(old, new)) for old, ours, new in steps])
+
+
+class FreeRunF1(_MeanF1):
+    """F1 of the triples of graphs that an updater built on its own output. A mean over graphs."""
+
+    def update(self, predicted: Sequence[Graph], true: Sequence[Graph]) -> None:
+        self._add([set_f1(ours, theirs) for ours, theirs in zip(predicted, true, strict=True)])

@@ -1,0 +1,1 @@
+"""Command generators: each proposes commands and gives their Q-values."""

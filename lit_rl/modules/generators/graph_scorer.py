@@ -1,0 +1,157 @@
+"""A small relational network that scores admissible commands against the belief graph."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import embedding_bag
+
+from lit_rl.core.errors import require
+from lit_rl.core.records import Array, Spec
+from lit_rl.modules.command_generator import Candidates, CommandGenerator, Encoded, Situation
+from lit_rl.modules.generators.graph_views import (
+    ADJOINS,
+    MAX_COUNT,
+    NODE_TRAITS,
+    GraphBatch,
+    GraphViews,
+)
+from lit_rl.text.commands import MAX_ARGUMENTS, CommandFilter
+
+
+class GraphScorer(CommandGenerator):
+    """Scores a command by its template and by the graph nodes that its arguments name.
+
+    Args:
+        width: Features of a node. Commands have twice as many.
+        layers: Rounds of messages between nodes, after each has read its own edges.
+        rounds: Times that every node is then weighed against the whole graph, so that a far-off
+            stove can matter because of what is in hand.
+        ignore_commands: A regular expression for admissible commands that are never considered.
+        add_commands: Considered even where the list lacks them, as older games lack `inventory`.
+    """
+
+    help = frozenset({"admissible_commands"})
+
+    def __init__(
+        self,
+        spec: Spec,
+        width: int = 32,
+        layers: int = 0,
+        rounds: int = 0,
+        ignore_commands: str | None = None,
+        add_commands: Sequence[str] = (),
+    ) -> None:
+        super().__init__(spec)
+        require(width > 0, f"width must be positive, not {width}")
+        require(min(layers, rounds) >= 0, "layers and rounds cannot be negative")
+        self.filter, self.add_commands = CommandFilter(ignore_commands), add_commands
+        self.views = GraphViews(spec)
+        self.encoder = GraphEncoder(self.views.names.size, width, layers, rounds)
+        hidden = 2 * width
+        self.template = nn.Embedding(self.views.templates.size, hidden)
+        self.tries = nn.Embedding((MAX_COUNT + 1) ** 2, hidden)
+        nn.init.normal_(self.tries.weight, std=0.1)
+        self.gate = nn.Embedding(self.views.templates.size, width)
+        self.arguments = nn.Linear(4 * width, hidden)
+        self.state = nn.Linear(2 * width, hidden + 1)
+        self.head = nn.Sequential(
+            nn.ReLU(), nn.Linear(hidden, width), nn.ReLU(), nn.Linear(width, 1)
+        )
+
+    def encode(self, situation: Situation) -> Encoded:
+        listed = self.filter(situation.labels["admissible_commands"])
+        commands = [*listed, *(c for c in self.add_commands if c not in listed)] or ["look"]
+        return Encoded(
+            Candidates(commands, by_template=True), self.views.encode(situation, commands)
+        )
+
+    def collate(self, views: Array, chosen: Array | None = None) -> GraphBatch:
+        return self.views.collate(views, chosen)
+
+    def forward(self, batch: GraphBatch) -> Tensor:
+        nodes = self.encoder(batch)  # [N, D]
+        size, width = len(batch.players), nodes.shape[1]
+        state = self.state(_summary(nodes, batch))
+        state = state.index_select(0, batch.command_rows)  # [all C, 1 + 2D]
+
+        templates, tried, tried_here = batch.commands.unbind(dim=1)
+        slots, pointed = batch.pointers.unbind(dim=1)
+        every_slot = torch.arange(len(templates) * MAX_ARGUMENTS, device=slots.device)
+        starts = torch.searchsorted(slots.contiguous(), every_slot)
+        arguments = embedding_bag(pointed, nodes, starts, mode="max")
+        first, second = arguments.view(-1, MAX_ARGUMENTS, width).unbind(dim=1)
+        # Products let it learn quickly what must match: a food with the stove, or with "dice".
+        pairs = [first, second, first * second, first * self.gate(templates)]
+        features = self.arguments(torch.cat(pairs, dim=1)) + state[:, 1:]
+        features += self.template(templates) + self.tries(tried * (MAX_COUNT + 1) + tried_here)
+        values: Tensor = self.head(features).squeeze(1) + state[:, 0]
+
+        table = values.new_full((size, int(batch.command_places.max()) + 1), -torch.inf)
+        return table.index_put((batch.command_rows, batch.command_places), values)
+
+
+class GraphEncoder(nn.Module):
+    """A node starts as its name, traits and labelled edges, then hears from the others."""
+
+    def __init__(self, names: int, width: int, layers: int, rounds: int) -> None:
+        super().__init__()
+        self.names = names
+        self.name = nn.Embedding(names, width)
+        self.traits = nn.ModuleList(nn.Embedding(count, width) for count in NODE_TRAITS)
+        self.edge = nn.Embedding((2 * ADJOINS + 1) * names, width)
+        self.norm = nn.LayerNorm(width)
+        self.mixes = nn.ModuleList(nn.Linear(3 * width, width) for _ in range(layers))
+        self.norms = nn.ModuleList(nn.LayerNorm(width) for _ in range(layers))
+        # Before the first look at the whole graph, each node works out its own meaning.
+        sights = [False, *[True] * rounds] if rounds else []
+        self.rounds = nn.ModuleList(_Round(width, sees_graph) for sees_graph in sights)
+
+    def forward(self, batch: GraphBatch) -> Tensor:
+        """[N, D]"""
+        names, *traits = batch.nodes.unbind(dim=1)
+        subjects, objects, relations = batch.edges.unbind(dim=1)
+        # Every edge is heard at both ends [2E]. Kinds above ADJOINS are relations in reverse.
+        listeners, speakers = torch.cat([subjects, objects]), torch.cat([objects, subjects])
+        kinds = torch.cat([relations, 2 * ADJOINS - relations])
+
+        edges = self.edge(kinds * self.names + names[speakers])
+        own = self.name(names)
+        for table, trait in zip(self.traits, traits, strict=True):
+            own = own + table(trait)
+        nodes: Tensor = self.norm(own.index_add_(0, listeners, edges))
+        for mix, norm in zip(self.mixes, self.norms, strict=True):
+            inboxes = 2 * listeners + (kinds > ADJOINS)
+            heard = _sum_into(2 * len(nodes), inboxes, nodes.index_select(0, speakers))
+            mixed = mix(torch.cat([nodes, heard.view(len(nodes), -1)], dim=1))
+            nodes = norm(nodes + torch.relu(mixed))
+        for round_ in self.rounds:
+            nodes = round_(nodes, batch)
+        return nodes
+
+
+class _Round(nn.Module):
+    """A residual feed-forward layer on each node, which may also see the whole graph."""
+
+    def __init__(self, width: int, sees_graph: bool) -> None:
+        super().__init__()
+        self.widen, self.narrow = nn.Linear(width, 2 * width), nn.Linear(2 * width, width)
+        self.context = nn.Linear(2 * width, 2 * width) if sees_graph else None
+
+    def forward(self, nodes: Tensor, batch: GraphBatch) -> Tensor:
+        hidden = self.widen(nodes)
+        if self.context is not None:
+            hidden += self.context(_summary(nodes, batch)).index_select(0, batch.node_rows)
+        return nodes + self.narrow(hidden.relu_())  # type: ignore[no-any-return]
+
+
+def _summary(nodes: Tensor, batch: GraphBatch) -> Tensor:
+    """[B, 2D] the maximum over each graph's nodes, and its player, which is its first node."""
+    every = torch.arange(len(nodes), device=nodes.device)
+    pooled = embedding_bag(every, nodes, batch.players, mode="max")
+    return torch.cat([pooled, nodes.index_select(0, batch.players)], dim=1)
+
+
+def _sum_into(size: int, places: Tensor, values: Tensor) -> Tensor:
+    """[size, D] sums of `values` [M, D] by `places` [M]."""
+    return values.new_zeros(size, values.shape[1]).index_add_(0, places, values)

@@ -1,0 +1,1 @@
+"""Encoders and decoders that submodules are built from."""

@@ -1,0 +1,1 @@
+"""Graph updaters that learn from text."""

@@ -1,0 +1,88 @@
+"""Vocabularies and word vectors from users' files."""
+
+import gzip
+import zlib
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from lit_rl.core.errors import UserError, require
+from lit_rl.core.files import decode, read_bytes
+from lit_rl.core.records import Array, Spec
+
+
+def word_spec(
+    words: Sequence[str], nodes: Sequence[str], vocabulary: Path | None, vectors: Path | None
+) -> Spec:
+    """`words`, `nodes` and any `word_vectors`. A vocabulary folder replaces the first two."""
+    lines = None
+    if vocabulary is not None:
+        folder = Path(vocabulary).expanduser()
+        lines = _read_lines(folder / "word_vocab.txt")
+        words = list(dict.fromkeys(lines))
+        nodes = list(dict.fromkeys(_read_lines(folder / "node_vocab.txt")))
+    spec: Spec = {"words": list(words), "nodes": list(nodes)}
+    if vectors is None:
+        return spec
+    path = Path(vectors).expanduser()
+    found = _table_vectors(path, lines) if path.suffix == ".npy" else _text_vectors(path, words)
+    require(bool(found), f"{path}: has a vector for none of the games' words")
+    require(all(np.isfinite(v).all() for v in found.values()), f"{path}: holds a NaN or infinity")
+    return spec | {"word_vectors": {word: vector.tolist() for word, vector in found.items()}}
+
+
+def _read_lines(path: Path) -> list[str]:
+    lines = [line.strip().lower() for line in decode(read_bytes(path), path).splitlines()]
+    require(any(lines), f"{path}: is empty")
+    return [line for line in lines if line]
+
+
+def _table_vectors(path: Path, words: Sequence[str] | None) -> dict[str, Array]:
+    if words is None:
+        raise UserError(f"{path}: a .npy table names no words: add --data.vocabulary DIR")
+    try:
+        table = np.load(path, allow_pickle=False).astype(np.float32)
+    except (OSError, ValueError, EOFError, AttributeError, TypeError) as error:
+        cause = getattr(error, "strerror", None) or "not a table of numbers, or cut off"
+        raise UserError(f"{path}: {cause}") from error
+    require(
+        table.ndim == 2 and len(table) == len(words) and table.size > 0,
+        f"{path}: has shape {table.shape}, but word_vocab.txt has {len(words)} words",
+    )
+    return dict(zip(words, table, strict=True))
+
+
+def _text_vectors(path: Path, words: Sequence[str]) -> dict[str, Array]:
+    """A word and its numbers on each line. fastText's first line, the table's size, is skipped."""
+    wanted, size = set(words), 0
+    found: dict[str, Array] = {}
+    for number, line in enumerate(_lines_of(path), start=1):
+        word, *rest = line.split(None, 1) or [""]
+        if word not in wanted or word in found or not rest:
+            continue
+        fields = rest[0].split()
+        if number == 1 and len(fields) == 1 and word.isdigit():
+            continue
+        if size and len(fields) > size:  # GloVe has entries of several words, such as ". . .".
+            continue
+        try:
+            found[word] = np.array(fields, np.float32)
+        except ValueError:
+            raise UserError(f"{path}, line {number}: expected a word and then numbers") from None
+        size = size or len(fields)
+        require(len(fields) == size, f"{path}, line {number}: {len(fields)} numbers, not {size}")
+    return found
+
+
+def _lines_of(path: Path) -> Iterator[str]:
+    """One at a time, since these files run to gigabytes."""
+    try:
+        with path.open("rb") as file:
+            opener = gzip.open if file.read(2) == b"\x1f\x8b" else open
+        with opener(path, "rb") as file:
+            encoding = "utf-16" if file.read(2) in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
+        with opener(path, "rt", encoding=encoding, errors="replace") as text:
+            yield from text
+    except (OSError, EOFError, zlib.error) as error:
+        raise UserError(f"{path}: {getattr(error, 'strerror', None) or error}") from error
