@@ -82,17 +82,14 @@ def run(job: Job) -> None:
 def main() -> None:
     patterns = sys.argv[1:] or ["*"]
 
-    def wanted(name: str) -> bool:
-        return any(fnmatch(name, pattern) for pattern in patterns)
+    def wanted(name: str, seed: int = 0) -> bool:
+        return any(fnmatch(own, p) for own in (name, f"{name}-seed{seed}") for p in patterns)
 
     with ThreadPoolExecutor(max_workers=int(os.environ.get("JOBS", 2))) as pool:
-        list(
-            pool.map(
-                make_other_games, [name for name in OTHER_GAMES if wanted(f"textworld/{name}")]
-            )
-        )
+        kinds = [name for name in OTHER_GAMES if wanted(f"textworld/{name}")]
+        list(pool.map(make_other_games, kinds))
         for wave in WAVES:
-            list(pool.map(run, [job for job in wave if wanted(job.name)]))
+            list(pool.map(run, [job for job in wave if wanted(job.name, job.seed)]))
 
 
 if __name__ == "__main__":

@@ -108,7 +108,7 @@ class TakeTurns(pl.Callback):
 
 
 def training() -> Record:
-    """`cooking/seen-graph` with wandb and checkpoints, against a bare loop that does the same work."""
+    """`cooking/seen-graph` with wandb and checkpoints, against a bare loop of the same work."""
     with tempfile.TemporaryDirectory() as folder:
         options = {"run_dir": folder, "wandb.mode": "offline", "trainer.callbacks": [TakeTurns]}
         bare, full = (lit_rl.build("cooking/seen-graph", options) for _ in range(2))

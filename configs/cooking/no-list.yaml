@@ -21,3 +21,7 @@ model:
           - slice _ with _
           - dice _ with _
           - chop _ with _
+    adder:
+      init_args:
+        gamma: 0.82
+        rewards: {score: 1.0, won: 2.0, lost: -0.5, discovery: 0.3, repeat: -0.1}

@@ -1,14 +1,17 @@
 # A narrow copy of cooking/paper-lstm-dqn, on the easiest games that have something to find.
 extends: cooking/paper-lstm-dqn
 trainer:
-  max_epochs: 4
-collector: {episodes: 64, steps_per_update: 60, warmup_steps: 15000, updates_per_epoch: 750}
+  max_epochs: 15
+  callbacks:
+    - class_path: lit_rl.loop.StopWhenSolved
+      init_args: {train: 0.75, times: 1}
+collector: {episodes: 64, steps_per_update: 60, warmup_steps: 30000, updates_per_epoch: 600}
 model:
   init_args:
     command_generator:
-      init_args: {embedding: 16, width: 32, hidden: 64, empty: 0.8}
-    epsilon: {end: 0.4, episodes: 1000}
-    learning_rate: {start: 0.005, end: 0.001, updates: 1000, delay: 2000}
+      init_args: {embedding: 16, width: 32, hidden: 64, empty: 0.8, leak: 0.2}
+    epsilon: {end: 0.5, episodes: 1500}
+    learning_rate: {start: 0.003, end: 0.003}
 data:
   init_args:
     levels: [rl-1]

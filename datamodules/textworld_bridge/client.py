@@ -101,10 +101,7 @@ class RealGame:
     def send(self, line: str) -> str:
         if self.won or self.lost:
             return "The game is over."
-        if self._failures_at_start != self._worker.failures:  # The worker that had this game died.
-            self._start()
-            for earlier in self._history:
-                self._send(earlier)
+        self._recover()
         report = self._send(line)
         self._history.append(line)
         return self._take(report)
@@ -119,7 +116,14 @@ class RealGame:
         return frozenset(map(tuple, self._report["full"]))
 
     def aside(self, name: str) -> Any:
+        self._recover()
         return self._worker.call("aside", self._key, name, seconds=self._worker.command_seconds)
+
+    def _recover(self) -> None:
+        if self._failures_at_start != self._worker.failures:  # The worker that had this game died.
+            self._start()
+            for earlier in self._history:
+                self._send(earlier)
 
     def _start(self) -> dict[str, Any]:
         worker = self._worker

@@ -11,6 +11,9 @@ from lit_rl.core.errors import UserError, require
 from lit_rl.core.files import decode, read_bytes
 from lit_rl.core.records import Array, Spec
 
+_MAX_WORDS = 32_000
+"""Replay stores ids in 16 bits."""
+
 
 def word_spec(
     words: Sequence[str], nodes: Sequence[str], vocabulary: Path | None, vectors: Path | None
@@ -22,6 +25,8 @@ def word_spec(
         lines = _read_lines(folder / "word_vocab.txt")
         words = list(dict.fromkeys(lines))
         nodes = list(dict.fromkeys(_read_lines(folder / "node_vocab.txt")))
+        most = max(len(words), len(nodes))
+        require(most <= _MAX_WORDS, f"{folder}: has {most} entries, and the limit is {_MAX_WORDS}")
     spec: Spec = {"words": list(words), "nodes": list(nodes)}
     if vectors is None:
         return spec

@@ -1,12 +1,17 @@
 """An updater's run joined to an agent's by a checkpoint."""
 
 import shutil
+from functools import partial
 from pathlib import Path
 
 import pytest
 from helpers import TINY, TINY_DATA, checkpoint, metric_rows, results, same, training_state
 
+from lit_rl.agents import TextDQN, TrainedUpdater
+from lit_rl.core.errors import UserError
 from lit_rl.loop.checkpoint_file import read_checkpoint
+from lit_rl.modules import GraphScorer
+from lit_rl.replay import NStepAdder, RingBuffer
 from lit_rl.zoo import find_checkpoint
 
 UPDATER = "--model.graph_updater.ckpt_path="
@@ -33,6 +38,14 @@ def test_an_agent_carries_its_frozen_updater_and_logs_how_true_it_is(cli):
     conditions = results("run")["conditions"]
     assert conditions["help"] == ["admissible_commands"]
     assert conditions["stages"]["graph_updater"]["cost"]["updates"] > 1000
+
+
+def test_a_checkpoints_spec_alone_gives_no_silently_random_updater():
+    spec = read_checkpoint(find_checkpoint("zoo:cooking/agent"))["lit_rl"]["spec"]
+    updater = partial(TrainedUpdater, ckpt_path="zoo:cooking/updater")
+    agent = TextDQN(spec, updater, GraphScorer, NStepAdder(), RingBuffer(1), 0.0, 0.0)
+    with pytest.raises(UserError, match="not loaded"):
+        agent.actor(explore=False)
 
 
 def test_updaters_can_be_swapped_on_a_trained_agent(cli):

@@ -81,6 +81,10 @@ class TextDQN(GradientAgent):
         self.judge_target, self.double_q = judge_target, double
 
     def actor(self, explore: bool) -> TextActor:
+        require(
+            not self._awaits_updater,
+            "this spec is from a checkpoint, whose weights for the graph updater were not loaded",
+        )
         online = self.command_generator
         critic = self.target if self.judge_target and not explore else online
         epsilon = self.epsilon.at(self.progress) if explore else None
@@ -147,6 +151,7 @@ class TextDQN(GradientAgent):
         if self._keeps_updater:
             state_dict = {k: w for k, w in state_dict.items() if not k.startswith(PREFIX)}
             state_dict |= self.graph_updater.state_dict(prefix=PREFIX)
+        self._awaits_updater = False
         return super().load_state_dict(state_dict, *args, **kwargs)
 
     def _adopt(self, given: GraphUpdater) -> GraphUpdater:
@@ -157,9 +162,9 @@ class TextDQN(GradientAgent):
             "the checkpoint with lit_rl.agents.TrainedUpdater",
         )
         if not isinstance(given, TrainedUpdater):
-            self._keeps_updater = not given.state_dict()
+            self._keeps_updater, self._awaits_updater = not given.state_dict(), False
             return given
-        self._keeps_updater = given.has_weights
+        self._keeps_updater, self._awaits_updater = given.has_weights, not given.has_weights
         self.spec[STAGES] = {NAME: given.stage}
         self.seen_tasks.update(given.seen_tasks)
         self.judging_labels = frozenset(() if given.updater.continuous else ("seen_graph",))

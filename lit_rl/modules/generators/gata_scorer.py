@@ -37,6 +37,8 @@ class GataScorer(CommandGenerator):
         recurrent: Pass the pooled state through an LSTM cell.
         sizes: Of the encoders.
         ignore_commands: A regular expression for admissible commands that are never considered.
+        leak: The slope of the last hidden layer below 0. With the paper's 0 and a high learning
+            rate, all its units can fall silent, and then every command has the same value.
     """
 
     help = frozenset({"admissible_commands"})
@@ -49,6 +51,7 @@ class GataScorer(CommandGenerator):
         recurrent: bool = False,
         sizes: GataSizes = GataSizes(),
         ignore_commands: str | None = None,
+        leak: float = 0.0,
     ) -> None:
         super().__init__(spec)
         require(text or graph != "none", "GataScorer must read the text, a graph or both")
@@ -59,6 +62,7 @@ class GataScorer(CommandGenerator):
         self.memory = nn.LSTMCell(inputs * width, width) if recurrent else None
         self.state = nn.Linear(width if recurrent else inputs * width, width)
         self.candidate, self.value = nn.Linear(width, width, bias=False), nn.Linear(width, 1)
+        self.activation = nn.LeakyReLU(leak)
         self._unfold: Callable[[Sequence[bytes]], Tensor] | None = None
         self._tables: dict[Graph, tuple[bytes, bytes]] = {}
 
@@ -110,7 +114,7 @@ class GataScorer(CommandGenerator):
         counts = torch.tensor(list(map(len, lists)), device=states.device)
         hidden = self.candidate(self.encoder.texts(commands).mean())[places]
         hidden = hidden + self.state(states).repeat_interleave(counts, dim=0)
-        values = self.value(torch.relu(hidden)).squeeze(1)
+        values = self.value(self.activation(hidden)).squeeze(1)
         real = torch.arange(max(map(len, lists)), device=states.device) < counts[:, None]
         return values.new_full(real.shape, -torch.inf).index_put((real,), values), memory
 

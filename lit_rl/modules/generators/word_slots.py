@@ -21,6 +21,7 @@ from lit_rl.modules.layers.packing import (
     split_sequences,
     ungroup,
 )
+from lit_rl.modules.layers.recurrent import lstm_states
 from lit_rl.text.graph_commands import END
 from lit_rl.text.tokens import tokenise
 
@@ -67,6 +68,7 @@ class WordSlots(CommandGenerator):
         width: Of the LSTM.
         hidden: Of the layer that the five heads share.
         empty: In a random command, the extra chance that a slot which may be empty is left so.
+        leak: As for `GataScorer`.
     """
 
     help = frozenset({"word_masks", "description", "inventory", "recipe"})
@@ -78,6 +80,7 @@ class WordSlots(CommandGenerator):
         width: int = 192,
         hidden: int = 128,
         empty: float = 0.0,
+        leak: float = 0.0,
     ) -> None:
         super().__init__(spec)
         require(min(embedding, width, hidden) > 0, "every size must be positive")
@@ -88,7 +91,7 @@ class WordSlots(CommandGenerator):
         self.prepositions = {form[0]: form[2] for form in forms if len(form) == 4}
         self.word = nn.Embedding(self.lexicon.words.size, embedding)
         self.lstm = nn.LSTM(embedding, width, batch_first=True)
-        self.shared = nn.Linear(width, hidden)
+        self.shared, self.activation = nn.Linear(width, hidden), nn.LeakyReLU(leak)
         self.heads = nn.Parameter(torch.randn(_SLOTS, self.lexicon.words.size, hidden) * 0.01)
 
     def encode(self, situation: Situation) -> Encoded:
@@ -109,7 +112,7 @@ class WordSlots(CommandGenerator):
         texts, places = distinct(batch.views[:, 0])
         groups = length_groups(texts)
         means = ungroup([self._read([texts[at] for at in group]) for group in groups], groups)
-        states = torch.relu(self.shared(means))[places]
+        states = self.activation(self.shared(means))[places]
 
         masks = [mask for joined in batch.views[:, 1] for mask in split_sequences(joined)]
         words = padded(masks, states.device).view(len(states), _SLOTS, -1)
@@ -121,7 +124,7 @@ class WordSlots(CommandGenerator):
 
     def _read(self, texts: Sequence[bytes]) -> Tensor:
         ids = padded(texts, self.heads.device)
-        return Padded(self.lstm(self.word(ids.clamp(min=0)))[0], ids != PADDING).mean()
+        return Padded(lstm_states(self.lstm, self.word(ids.clamp(min=0))), ids != PADDING).mean()
 
 
 @lru_cache(maxsize=1 << 10)

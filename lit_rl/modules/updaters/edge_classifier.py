@@ -11,6 +11,7 @@ from lit_rl.core.errors import require
 from lit_rl.core.records import Array, Columns, Spec
 from lit_rl.modules.graph_updater import Labels, LearnedUpdater, Lesson
 from lit_rl.modules.layers.packing import length_groups, pack, padded, unpack
+from lit_rl.modules.layers.recurrent import lstm_states
 from lit_rl.modules.updaters.edge_views import GAPS, ROLES, EdgeViews
 from lit_rl.text.mentions import tagged_names
 from lit_rl.text.triples import RELATIONS, Graph, Triple
@@ -102,8 +103,8 @@ class EdgeClassifier(LearnedUpdater):
             real, position = ids >= 0, torch.arange(ids.shape[1], device=ids.device)
             mirror = (real.sum(dim=1, keepdim=True) - 1 - position).clamp(min=0)  # [b, L]
             ids = ids.clamp(min=0)
-            onward = self.onward(self.word(ids))[0]
-            back = self.back(self.word(ids.gather(1, mirror)))[0]
+            onward = lstm_states(self.onward, self.word(ids))
+            back = lstm_states(self.back, self.word(ids.gather(1, mirror)))
             back = back.gather(1, mirror[:, :, None].expand_as(back))
             parts.append(torch.cat([onward, back], dim=2)[real])
             places.append((self._tensor(starts[group])[:, None] + position)[real])
