@@ -1,13 +1,12 @@
 """The runs behind the docs' figures. Each wave needs the checkpoints of those before it."""
 
-import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from benchmarks.store import ROOT
 
 RUNS = ROOT / "runs" / "results"
-PUBLISHED_GAMES = ROOT / os.environ.get("LIT_RL_REFERENCE_DATA", "../shared/data") / "textworld"
+PUBLISHED_GAMES = RUNS / "games" / "published"
 HARDEST = "recipe5+take5+go12+open+cook+cut+drop"
 PUBLISHED_AGENTS = (
     *("tr-dqn", "tr-drqn", "tr-drqn-plus"),

@@ -14,8 +14,8 @@ from concurrent.futures import ThreadPoolExecutor
 from fnmatch import fnmatch
 from pathlib import Path
 
-from benchmarks.jobs import OTHER_GAMES, RUNS, WAVES, Job
-from benchmarks.store import Record, load, save
+from benchmarks.jobs import OTHER_GAMES, PUBLISHED_GAMES, RUNS, WAVES, Job
+from benchmarks.store import ROOT, Record, load, save
 from lit_rl.core.files import read_json
 from lit_rl.zoo import ZOO
 
@@ -34,6 +34,15 @@ def make_other_games(name: str) -> None:
                 subprocess.run(
                     tw_make + options, env=os.environ | {"PYTHONHASHSEED": "0"}, check=True
                 )
+
+
+def gather_published_games() -> None:
+    """The reference data also holds JSON files that are no games."""
+    data = ROOT / os.environ.get("LIT_RL_REFERENCE_DATA", "../shared/data") / "textworld"
+    for story in data.rglob("*.z8"):
+        PUBLISHED_GAMES.mkdir(parents=True, exist_ok=True)
+        for path in (story, story.with_suffix(".json")):
+            shutil.copyfile(path, PUBLISHED_GAMES / path.name)
 
 
 def lit_rl(*arguments: str) -> Record:
@@ -85,6 +94,7 @@ def main() -> None:
     def wanted(name: str, seed: int = 0) -> bool:
         return any(fnmatch(own, p) for own in (name, f"{name}-seed{seed}") for p in patterns)
 
+    gather_published_games()
     with ThreadPoolExecutor(max_workers=int(os.environ.get("JOBS", 2))) as pool:
         kinds = [name for name in OTHER_GAMES if wanted(f"textworld/{name}")]
         list(pool.map(make_other_games, kinds))

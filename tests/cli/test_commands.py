@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 from fnmatch import fnmatch
@@ -44,7 +45,13 @@ def files(folder):
     return {path: path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
 
 
-@pytest.mark.parametrize("name", shipped_configs())
+@pytest.mark.parametrize(
+    "name",
+    [  # The full-size continuous graph is large, and its narrow copies run the same code.
+        pytest.param(name, marks=[pytest.mark.slow] * bool(re.search("paper.*(og|coc)", name)))
+        for name in shipped_configs()
+    ],
+)
 def test_every_config_runs_and_declares_its_help(cli, request, name):
     if name in ("cooking/random", "cooking/walkthrough"):
         cli("test", "-c", name, *TINY_DATA, "--run_dir=run")

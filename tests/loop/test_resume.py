@@ -16,7 +16,7 @@ from helpers import TINY, checkpoint, metric_rows, same, training_state
 
 from lit_rl.loop.checkpoint_file import read_checkpoint
 
-COOKING = ["-c", "cooking/quick", *TINY, "--model.buffer.capacity=150"]
+COOKING = ["-c", "cooking/seen-graph", *TINY, "--model.buffer.capacity=150"]
 LAST = "split/checkpoints/last.ckpt"
 
 

@@ -196,6 +196,7 @@ def test_an_updaters_training_resumes_exactly(cli, name):
     assert same(training_state("whole"), training_state("split"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("objective", ["generation", "contrast"])
 def test_a_continuous_graph_learns_to_carry_what_the_command_does_not_tell(data, objective):
     torch.manual_seed(0)
