@@ -29,7 +29,7 @@ def draw_curves(axes: Axes, title: str, labels: dict[str, str], key: str) -> Non
             )
     axes.set(title=title, xlabel="environment steps (thousands)", xlim=(0, None), ylim=(0, 1.03))
     axes.grid(alpha=0.3)
-    axes.legend(loc="lower right")
+    axes.legend(loc="center right")
 
 
 def plot_curves() -> None:

@@ -26,5 +26,7 @@ def require_extra(extra: str, purpose: str) -> None:
 
 def did_you_mean(word: str, known: Iterable[str], cutoff: float = 0.5) -> str:
     """A clause that names the nearest known word, or nothing if none is near."""
-    nearest = difflib.get_close_matches(word, sorted(set(known) - {word}), n=1, cutoff=cutoff)
+    others = sorted(set(known) - {word})
+    longer = [other for other in others if other.startswith(word)]
+    nearest = difflib.get_close_matches(word, longer or others, n=1, cutoff=cutoff)
     return f"; did you mean {nearest[0]}?" if nearest else ""
