@@ -10,6 +10,7 @@ from typing import Any, Literal
 from lit_rl.acting import BatchedEnv
 from lit_rl.core.errors import require, require_extra
 from lit_rl.core.records import Spec, Task
+from lit_rl.core.splits import Split
 from lit_rl.loop import TaskDataModule
 
 from ..textgame.engine import VERSION
@@ -17,7 +18,7 @@ from ..textgame.env import Game, TextGameEnv
 from .folders import GameFolder
 from .games import GameEntry, Launcher, builtin_game
 from .options import Foods, level_name, level_options
-from .seeds import Split, builtin_seeds, textworld_seeds
+from .seeds import builtin_seeds, textworld_seeds
 from .spec import make_spec
 from .textworld_games import textworld_games
 

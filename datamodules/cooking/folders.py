@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from lit_rl.core.errors import require
+from lit_rl.core.splits import Split
 
 from .games import GameEntry, read_game
 from .options import RL_LEVELS, GameOptions, level_name
-from .seeds import Split
 
 _FOLDER_NAMES = {
     "train": re.compile(r"train(?:ing)?(?:_(\d+))?", re.I),

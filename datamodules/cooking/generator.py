@@ -92,7 +92,7 @@ def _build(
     for room, ways in plan.items():
         exits = {direction: doors.get(frozenset((room, to))) for direction, to in ways.items()}
         here = [piece for piece in furniture if piece.holder == room]
-        rooms.append(Entity(room, "room", room, prose.room(room, here, exits, rng)))
+        rooms.append(Entity(room, "room", room, prose.ROOMS.describe(room, here, exits, rng)))
         passages += [Passage(room, d, ways[d], door and door.id) for d, door in exits.items()]
     return [*rooms, *doors.values(), *furniture], tuple(passages)
 

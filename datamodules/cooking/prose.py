@@ -1,12 +1,10 @@
 """The wording of generated games: many ways to say each thing, as description templates."""
 
 from collections.abc import Sequence
-from functools import cache
 from random import Random
 
 from ..textgame.food import CUT_VERB
-from ..textgame.layout import Entity
-from ..textgame.narration import capital, with_article
+from ..textgame.room_prose import RoomProse
 from .scenario import Ingredient
 
 _OBJECTIVES = (
@@ -77,6 +75,8 @@ _DOORS = (
     "The way {direction} is through {it}.",
     "You see {it} on the {direction} side.",
 )
+ROOMS = RoomProse(_ARRIVALS, _ASIDES, _SIGHTINGS, _FILLED, _EMPTY, _EXITS, _DOORS)
+
 _LOOKS = {
     "door": ("The [noun] hangs straight.", "The [noun] has seen a lot of use.", "It is a door."),
     "container": ("The [noun] is roomy.", "The [noun] is a little scratched.", "A fine [noun]."),
@@ -122,46 +122,3 @@ def cookbook(recipe: Sequence[Ingredient], rng: Random) -> str:
     ingredients = "\n  ".join(["Ingredients:", *names])
     directions = "\n  ".join(["Directions:", *steps, "prepare meal"])
     return f"{rng.choice(_COOKBOOK_OPENINGS)}\n\n{ingredients}\n\n{directions}"
-
-
-def room(
-    name: str, furniture: Sequence[Entity], exits: dict[str, Entity | None], rng: Random
-) -> str:
-    """`exits` gives the door, if any, in each direction that leads somewhere."""
-    arrival = rng.choice(_ARRIVALS).format(room=name, a_room=with_article(name))
-    pieces = [_furniture(piece, rng) for piece in rng.sample(furniture, len(furniture))]
-    ways = [
-        _mention(rng.choice(_DOORS), door.id, door.name, True, direction)
-        if door
-        else rng.choice(_EXITS).format(direction=direction)
-        for direction, door in rng.sample(list(exits.items()), len(exits))
-    ]
-    paragraphs = [arrival + rng.choice(_ASIDES), " ".join(pieces), " ".join(ways)]
-    return "\n\n".join(filter(None, paragraphs))
-
-
-def _furniture(piece: Entity, rng: Random) -> str:
-    sighting = _mention(rng.choice(_SIGHTINGS), piece.id, piece.name, piece.open is not None)
-    filled, empty = rng.choice(_FILLED[piece.kind]), rng.choice(_EMPTY[piece.kind])
-    return sighting + _contents(filled, empty, piece.id, piece.name, piece.kind)
-
-
-@cache
-def _contents(filled: str, empty: str, key: str, name: str, kind: str) -> str:
-    where, visible = ("in", f"{key} is open and ") if kind == "container" else ("on", "")
-    things = f"[a list of things {where} the {key}]"
-    return (
-        f"[if {visible}there is something {where} the {key}]"
-        f"{filled.format(name=name, things=things)}"
-        f"[else if {visible}there is nothing {where} the {key}]"
-        f"{empty.format(name=name)}[end if]"
-    )
-
-
-@cache
-def _mention(sentence: str, key: str, name: str, opens: bool, direction: str = "") -> str:
-    state = f"[if {key} is open]{{0}}n open[otherwise]{{0}} closed[end if] {name}"
-    it = state.format("a") if opens else with_article(name)
-    return sentence.format(
-        it=it, It=state.format("A") if opens else capital(it), direction=direction
-    )

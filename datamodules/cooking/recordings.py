@@ -9,13 +9,13 @@ from typing import Any
 from lit_rl.acting import BatchedEnv
 from lit_rl.core.errors import UserError, require
 from lit_rl.core.records import Spec, Task, TextObservation
+from lit_rl.core.splits import Split
 from lit_rl.loop import TaskDataModule
 from lit_rl.text.tokens import tokenise
 from lit_rl.text.triples import EXIT, PLAYER, STATES, nodes_of
 from lit_rl.text.word_files import word_spec
 
 from .recording_files import Recording, read_recordings
-from .seeds import Split
 
 _COMMON = 0.3
 """A name in fewer than this share of the training games is not among the spec's `names`."""

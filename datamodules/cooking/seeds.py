@@ -2,10 +2,8 @@
 
 import itertools
 from collections.abc import Iterator
-from typing import Literal
 
-Split = Literal["train", "valid", "test"]
-SPLITS: tuple[Split, ...] = ("train", "valid", "test")
+from lit_rl.core.splits import Split, split_seed
 
 # The seeds of GATA's rl.0.2 games, as given in competition/generate_kg_{train,valid,test}.sh of
 # github.com/zhaozj89/TextWorld. The training sets of 1 and 20 games are the first 1 and 20.
@@ -28,7 +26,7 @@ _FIRST_UNPUBLISHED = 100_000
 
 
 def builtin_seeds(split: Split) -> Iterator[int]:
-    return itertools.count(SPLITS.index(split), len(SPLITS))
+    return (split_seed(split, number) for number in itertools.count())
 
 
 def textworld_seeds(split: Split) -> Iterator[int]:

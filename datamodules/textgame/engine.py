@@ -24,7 +24,11 @@ MAX_WORDS = 64
 
 _WORD = re.compile(r'[.,"]|[^\s.,"]+')
 _PLAIN_FORM = re.compile(r"(\w+)(?: (.+?)(?: (from|on|into|with) (.+))?)?")
-_PLAIN_VERBS: dict[tuple[str, int, str | None], Verb] = {
+
+PlainForm = tuple[str, int, str | None]
+"""The first word, the number of names, and the preposition between them."""
+
+_PLAIN_VERBS: dict[PlainForm, Verb] = {
     ("look", 0, None): verbs.look,
     ("inventory", 0, None): verbs.inventory,
     ("examine", 1, None): verbs.examine,
@@ -46,6 +50,8 @@ class TextGame:
     """Rooms, things and verbs with no goal. A world adds its own by overriding the hooks."""
 
     grammar: ClassVar[Grammar] = make_grammar(STANDARD_RULES)
+    plain_verbs: ClassVar[dict[PlainForm, Verb]] = _PLAIN_VERBS
+    """Commands that skip the parser if they name things exactly. They must agree with `grammar`."""
 
     def __init__(self, world: World, objective: str = "", max_score: int = 0) -> None:
         self.world = world
@@ -108,18 +114,22 @@ class TextGame:
         """Hook: the full graph."""
         return full_graph(self.world)
 
+    def perform(self, verb: Verb, *nouns: Thing | str) -> str:
+        """Hook around every action that was understood, whether or not it succeeds."""
+        return verb(self.world, *nouns)
+
     def react(self, event: Event) -> None:
         """Hook, at the end of a turn: set `score`, `won` and `lost`, and add to `seen`."""
 
     def _play_plain(self, line: str) -> str | None:
         """The fast path, for a standard verb with the exact names of things in reach."""
-        plain = _split_plain(line)
-        if plain is None:
+        form, names = _split_plain(line)
+        verb = self.plain_verbs.get(form)
+        if verb is None:
             return None
-        verb, names = plain
         world = self.world
         if verb is verbs.go:
-            return verb(world, names[0]) if names[0] in world.room.exits else None
+            return self.perform(verb, names[0]) if names[0] in world.room.exits else None
         things = []
         for name in names:
             thing = world.by_name.get(name)
@@ -128,7 +138,7 @@ class TextGame:
             things.append(thing)
         if things:
             world.it = things[0]
-        return verb(world, *things)
+        return self.perform(verb, *things)
 
     def _play_free(self, line: str, question: Question | None) -> str:
         words = _WORD.findall(line.lower())[:MAX_WORDS]
@@ -158,7 +168,7 @@ class TextGame:
                 self._question = result if isinstance(result, Question) else None
                 replies.append(result.text)
                 break
-            replies.append(self._end_turn(self._perform(result)))
+            replies.append(self._end_turn(self._carry_out(result)))
             words, lookahead = result.rest, Lookahead()
         return "\n\n".join(replies) or "I beg your pardon?"
 
@@ -169,9 +179,9 @@ class TextGame:
             return Complaint(0, f"You have so far scored {self._standing()}")
         return None
 
-    def _perform(self, action: Action) -> str:
+    def _carry_out(self, action: Action) -> str:
         if not action.arguments:
-            return action.verb(self.world)
+            return self.perform(action.verb)
         nouns, others = action.arguments[0], [slot[0] for slot in action.arguments[1:]]
         lines = [f"({the(thing)})" for thing in action.guessed]
         for noun in nouns:
@@ -179,7 +189,7 @@ class TextGame:
             if isinstance(noun, Thing):
                 self.world.it = noun
                 label = f"{noun.name}: " if len(nouns) > 1 else ""
-            lines.append(label + action.verb(self.world, noun, *others))
+            lines.append(label + self.perform(action.verb, noun, *others))
         return "\n".join(lines)
 
     def _end_turn(self, reply: str) -> str:
@@ -207,11 +217,10 @@ class TextGame:
 
 
 @lru_cache(maxsize=1 << 14)
-def _split_plain(line: str) -> tuple[Verb, tuple[str, ...]] | None:
+def _split_plain(line: str) -> tuple[PlainForm, tuple[str, ...]]:
     match = _PLAIN_FORM.fullmatch(line.lower()) if len(line) < 200 else None
     if match is None:
-        return None
+        return ("", 0, None), ()
     word, first, preposition, second = match.groups()
     names = tuple(name for name in (first, second) if name is not None)
-    verb = _PLAIN_VERBS.get((word, len(names), preposition))
-    return None if verb is None else (verb, names)
+    return (word, len(names), preposition), names

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Sequence
 from operator import methodcaller
-from typing import Any, Protocol
+from typing import Any, ClassVar, Protocol
 
 from lit_rl.core.records import Task, TextObservation
 from lit_rl.text.triples import Graph
@@ -55,13 +55,15 @@ class TextGameEnv:
     An engine failure truncates the episode, and counts in its outcome.
     """
 
+    labels: ClassVar[dict[str, Callable[[Any], Any]]] = _LABELS
+
     def __init__(self, start: Callable[[Task], Game], max_steps: int) -> None:
         self._start = start
         self._max_steps = max_steps
 
     def reset(self, *, seed: int | None = None, options: Info) -> tuple[TextObservation, Info]:
         labels: Collection[str] = options.get("labels", ())
-        self._labels = [(name, read) for name, read in _LABELS.items() if name in labels]
+        self._labels = [(name, read) for name, read in self.labels.items() if name in labels]
         self._game = game = self._start(options["task"])
         self._steps = 0
         return TextObservation(game.opening, game.objective), self._info()

@@ -52,6 +52,11 @@ def cook(world: World, food: Thing, source: Thing) -> str:
         return "Can only cook food."
     if source.entity.heat is None:
         return "Cooking requires a source of heat."
+    return heat(world, food, source)
+
+
+def heat(world: World, food: Thing, source: Thing) -> str:
+    """Cook it, or burn it if it was cooked before."""
     world.events.append(Event("cook", food, source))
     if food.cooked:
         food.burned, food.edible = True, False

@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-Kind = Literal["room", "door", "container", "supporter", "portable", "food", "player"]
+Kind = Literal["room", "door", "container", "supporter", "fixture", "portable", "food", "player"]
 
 PLAYER_ID = "P"
 
@@ -23,7 +23,8 @@ class Entity(NamedTuple):
     holder: str | None = None
     """The id of the room, container, supporter or player that has it; None if out of play."""
     traits: frozenset[str] = frozenset()
-    """Any of sharp, edible, drinkable, cooked and needs_cooking."""
+    """The engine knows sharp, edible, drinkable, cooked, needs_cooking and nondescript: a thing
+    whose wording tells nothing of what it is. A world may add its own."""
     open: bool | None = None
     cooking: str | None = None
     cut: str | None = None

@@ -20,7 +20,7 @@ def name_with_state(thing: Thing) -> str:
     name = thing.name
     if thing.kind != "food":
         return name
-    if thing.needs_cooking:
+    if thing.needs_cooking and "nondescript" not in thing.entity.traits:
         name = "raw " + name
     elif thing.burned:
         name = "burned " + name

@@ -101,7 +101,8 @@ def nearness(world: World, thing: Thing, taking: bool) -> int:
 def _matched_words(thing: Thing, words: Sequence[str], start: int) -> int:
     single, whole = _name_words(thing.entity)
     if thing.kind == "food":
-        single = single | {thing.cooking or "raw", thing.cut or "uncut"}
+        states = {thing.cooking or "raw", thing.cut or "uncut"}
+        single |= states - {"raw", "uncut"} if "nondescript" in thing.entity.traits else states
     position = start
     while position < len(words):
         if whole and list(words[position : position + len(whole)]) == whole:

@@ -49,7 +49,7 @@ class Actor(Protocol):
 
 class Adder(Protocol):
     def __call__(self, episode: Episode) -> Columns:
-        """The items that an episode becomes, one a row. Pure."""
+        """The items that an episode becomes, one a row, or no columns at all. Pure."""
 
 
 class Sample(NamedTuple):

@@ -50,6 +50,8 @@ class TextObservation(NamedTuple):
     """The reply to the last command."""
     goal: str
     """The objective or question, the same all episode."""
+    last: bool = False
+    """The next action must be the answer to that question."""
 
 
 @dataclass(frozen=True)

@@ -53,6 +53,8 @@ class Agent(pl.LightningModule):
         self.streams: dict[str, Stream] = {}
         self.judging_labels: frozenset[str] = frozenset()
         """Recorded in evaluation for `judge`. The actor is not shown them."""
+        self.teaching_labels: frozenset[str] = frozenset()
+        """Likewise while collecting, for the adders."""
         self.progress = Progress()
         self.config: dict[str, Any] = {}
         """What built this agent. Checkpoints carry it, so that they need nothing else."""
@@ -83,6 +85,12 @@ class Agent(pl.LightningModule):
         """Plain data on each submodule that an earlier run trained. Results record it."""
         return {}
 
+    @property
+    def specs(self) -> dict[str, Spec]:
+        """Its own spec and those of its `stages`, by whose they are."""
+        earlier = self.spec.get(STAGES, {}).values()
+        return {"the agent": self.spec} | {stage["ckpt_path"]: stage["spec"] for stage in earlier}
+
     def play(
         self, env: Env, tasks: Sequence[Task], seeds: int | Sequence[int] = 0, explore: bool = False
     ) -> list[Episode]:
@@ -93,7 +101,7 @@ class Agent(pl.LightningModule):
             with torch.no_grad():
                 actor = self.actor(explore)
                 if explore:
-                    return rollout(actor, env, tasks, seeds)
+                    return rollout(actor, env, tasks, seeds, labels=self.teaching_labels)
                 return self.judge(rollout(actor, env, tasks, seeds, True, self.judging_labels))
         finally:
             for module, mode in modes:

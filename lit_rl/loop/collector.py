@@ -100,7 +100,8 @@ class Collector(pl.Callback):
         episodes = agent.play(self._env, tasks, seeds, explore=True)
         for stream in agent.streams.values():
             for episode in episodes:
-                stream.buffer.add(stream.adder(episode))
+                if items := stream.adder(episode):
+                    stream.buffer.add(items)
         agent.progress.episodes += len(episodes)
         agent.progress.env_steps += sum(episode.length for episode in episodes)
         self.outcomes.update(episodes)

@@ -4,7 +4,7 @@ import warnings
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from itertools import count
-from typing import Any, Literal, cast
+from typing import Any, cast
 
 import pytorch_lightning as pl
 import torch
@@ -14,10 +14,9 @@ from lit_rl.acting import ShuffledTasks
 from lit_rl.core.errors import UserError, require
 from lit_rl.core.protocols import Env, TaskSource
 from lit_rl.core.records import Spec, Task
+from lit_rl.core.splits import Split
 from lit_rl.loop.agent import Agent
 from lit_rl.loop.collector import Collector
-
-Split = Literal["train", "valid", "test"]
 
 _LOCKSTEP = 100
 
@@ -71,6 +70,9 @@ class TaskDataModule(pl.LightningDataModule):
             self.test_tasks(seen)
         else:
             require(len(self.tasks("valid")) > 0, "there are no validation tasks")
+
+    def check_spec(self, spec: Spec, owner: str) -> None:
+        """Refuse a spec that cannot work here. `owner` is the agent or submodule built from it."""
 
     def setup(self, stage: str) -> None:
         if stage == "fit":

@@ -8,7 +8,7 @@ from torchmetrics import MeanMetric
 
 from lit_rl.core.records import Episode
 
-BY_GROUP = ("score", "won")
+BY_GROUP = ("score", "won", "sufficient_information", "steps")
 
 
 class OutcomeMeans:

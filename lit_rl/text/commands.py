@@ -11,6 +11,16 @@ from lit_rl.core.errors import UserError
 
 MAX_ARGUMENTS = 2
 
+STOP = "wait"
+"""Ends the search for an answer."""
+ANSWER = "answer"
+"""`answer kitchen` ends it and answers in one line."""
+YES_NO = ("yes", "no")
+INVENTORY = "inventory"
+"""The command, and the answer to where a carried thing is."""
+ALONE = (STOP, INVENTORY, "look")
+"""The verbs that take no noun."""
+
 _FORM = re.compile(r"(\S*)(?: (.+?)(?: (from|on|onto|in|into|with|to) (.+))?)?", re.DOTALL)
 
 
@@ -31,6 +41,11 @@ def split_command(command: str) -> tuple[str, tuple[str, ...]]:
     if second is None:
         return f"{verb} _", (first,)
     return f"{verb} _ {preposition} _", (first, second)
+
+
+def template_of(verb: str) -> str:
+    """Of the verb with at most one noun."""
+    return verb if verb in ALONE else f"{verb} _"
 
 
 def fill(template: str, arguments: Sequence[str]) -> str:

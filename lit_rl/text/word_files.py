@@ -16,18 +16,23 @@ _MAX_WORDS = 32_000
 
 
 def word_spec(
-    words: Sequence[str], nodes: Sequence[str], vocabulary: Path | None, vectors: Path | None
+    words: Sequence[str], nodes: Sequence[str] | None, vocabulary: Path | None, vectors: Path | None
 ) -> Spec:
-    """`words`, `nodes` and any `word_vectors`. A vocabulary folder replaces the first two."""
+    """`words`, any `nodes` and any `word_vectors`. A vocabulary folder replaces the first two.
+
+    Where there are no nodes, the vocabulary may also be the file of words itself.
+    """
     lines = None
     if vocabulary is not None:
-        folder = Path(vocabulary).expanduser()
-        lines = _read_lines(folder / "word_vocab.txt")
+        given = Path(vocabulary).expanduser()
+        is_file = nodes is None and not given.is_dir()
+        lines = _read_lines(given if is_file else given / "word_vocab.txt")
         words = list(dict.fromkeys(lines))
-        nodes = list(dict.fromkeys(_read_lines(folder / "node_vocab.txt")))
-        most = max(len(words), len(nodes))
-        require(most <= _MAX_WORDS, f"{folder}: has {most} entries, and the limit is {_MAX_WORDS}")
-    spec: Spec = {"words": list(words), "nodes": list(nodes)}
+        if nodes is not None:
+            nodes = list(dict.fromkeys(_read_lines(given / "node_vocab.txt")))
+        most = max(len(words), len(nodes or ()))
+        require(most <= _MAX_WORDS, f"{given}: has {most} entries, and the limit is {_MAX_WORDS}")
+    spec: Spec = {"words": list(words)} | ({} if nodes is None else {"nodes": list(nodes)})
     if vectors is None:
         return spec
     path = Path(vectors).expanduser()

@@ -7,9 +7,10 @@ from lit_rl.datamodules.cooking.catalogue import FOODS, preparations
 from lit_rl.datamodules.cooking.engine import CookingGame
 from lit_rl.datamodules.cooking.generator import generate
 from lit_rl.datamodules.cooking.options import LEVELS, GameOptions, level_name, level_options
-from lit_rl.datamodules.cooking.seeds import SPLITS, builtin_seeds, textworld_seeds
+from lit_rl.datamodules.cooking.seeds import builtin_seeds, textworld_seeds
 
 from lit_rl.core.errors import UserError
+from lit_rl.core.splits import SPLITS
 
 EVERY_OPTION = [
     GameOptions(recipe, take, go, *flags)

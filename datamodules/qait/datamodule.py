@@ -1,0 +1,153 @@
+"""The LightningDataModule of QAit."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from lit_rl.acting import BatchedEnv
+from lit_rl.core.errors import require
+from lit_rl.core.protocols import TaskSource
+from lit_rl.core.records import Spec, Task
+from lit_rl.core.splits import Split, split_seed
+from lit_rl.loop import TaskDataModule
+
+from .engine import VERSION
+from .env import MAX_STEPS, QaitEnv
+from .options import Kind, Map, Mode, Range, Setting, question_kind
+from .spec import check_spec, make_spec
+
+_ENDLESS = 2**40
+
+
+class QaitData(TaskDataModule):
+    """Questions about generated houses.
+
+    Args:
+        questions: One or several of location, existence and attribute.
+        mode: faithful keeps the published task's shortcuts, and corrected removes them.
+        map: A new floor plan for each world, or one of six rooms for all.
+        rooms: A number or [least,most], from 2 to 12. By default all of those.
+        entities: For each room, likewise. The room itself counts, and doors do not.
+        train_rooms: The rooms of training worlds, if they are to differ. The fixed map has its own.
+        train_games: The size of a fixed training set of each kind. With none, every episode has a
+            fresh world. Each episode draws a new question either way.
+        valid_games: Of each kind, a question each. They choose the best checkpoint.
+        test_games: Likewise, for `lit-rl test`.
+        test_on: With train, the test questions are about the training set's worlds.
+        max_steps: The step limit, which includes the answer.
+        train_steps: The limit while training, if it is to be another.
+        vocabulary: A file with a word on each line, or a folder with word_vocab.txt. It must have
+            the words of all commands and answers.
+        word_vectors: Frozen vectors for the published encoder: a fastText or GloVe text file, or a
+            .npy table with a row for each line of the vocabulary.
+    """
+
+    def __init__(
+        self,
+        questions: Sequence[str] | str = "location",
+        mode: Mode = "corrected",
+        map: Map = "random",
+        rooms: Range | int | None = None,
+        entities: Range | int = (3, 6),
+        train_rooms: Range | int | None = None,
+        train_games: int | None = None,
+        valid_games: int = 200,
+        test_games: int = 500,
+        test_on: Split = "test",
+        max_steps: int = MAX_STEPS,
+        train_steps: int | None = None,
+        vocabulary: Path | None = None,
+        word_vectors: Path | None = None,
+        allow_seen: bool = False,
+    ) -> None:
+        super().__init__(allow_seen)
+        names = questions.split(",") if isinstance(questions, str) else questions
+        self.kinds = list(dict.fromkeys(question_kind(name.strip()) for name in names))
+        require(len(self.kinds) > 0, "give at least one question type")
+        self.setting = Setting(mode, map, rooms, entities)
+        own_sizes = map == "random" and train_rooms is not None
+        self._training = Setting(mode, map, train_rooms, entities) if own_sizes else self.setting
+        counts = {"train_games": train_games, "valid_games": valid_games, "test_games": test_games}
+        for name, count in (counts | {"max_steps": max_steps, "train_steps": train_steps}).items():
+            require(count is None or count > 0, f"{name} must be positive, not {count}")
+        require(
+            test_on != "train" or train_games is not None,
+            "test_on train needs a fixed training set: give train_games",
+        )
+        self.train_games, self.valid_games, self.test_games = train_games, valid_games, test_games
+        self.test_on, self.max_steps, self.train_steps = (
+            test_on,
+            max_steps,
+            train_steps or max_steps,
+        )
+        self._vocabulary, self._word_vectors = vocabulary, word_vectors
+
+    @cached_property
+    def spec(self) -> Spec:
+        return make_spec(self.kinds, self._vocabulary, self._word_vectors)
+
+    @property
+    def conditions(self) -> dict[str, Any]:
+        setting = self.setting
+        return {
+            "games": "builtin",
+            "questions": self.kinds,
+            "mode": setting.mode,
+            "map": setting.map,
+            "rooms": list(setting.rooms),
+            "entities": list(setting.entities),
+            "train_games": self.train_games,
+            "test_on": self.test_on,
+            "engine": f"qait-v{VERSION}",
+            "max_steps": self.max_steps,
+        }
+
+    def tasks(self, split: Split) -> list[Task]:
+        """The training split is empty if its worlds are endless."""
+        counts = {
+            "train": self.train_games or 0,
+            "valid": self.valid_games,
+            "test": self.test_games,
+        }
+        source = self.test_on if split == "test" else split
+        return [self._task(kind, source, n) for kind in self.kinds for n in range(counts[split])]
+
+    def task_source(self) -> TaskSource:
+        return _FreshQuestions(self)
+
+    def make_env(self, training: bool) -> BatchedEnv:
+        return BatchedEnv(partial(QaitEnv, self.train_steps if training else self.max_steps))
+
+    def check_spec(self, spec: Spec, owner: str) -> None:
+        check_spec(spec, owner)
+
+    def _task(self, kind: Kind, split: Split, number: int) -> Task:
+        """A fixed training set repeats with new questions. Its sizes are evenly spread."""
+        games = self.train_games if split == "train" else None
+        setting = self._training if split == "train" else self.setting
+        if games is None:
+            return setting.recipe(kind, split_seed(split, number)).task()
+        question, game = divmod(number, games)
+        size = (game + 0.5) / games
+        return setting.recipe(kind, split_seed(split, game), size).task(question)
+
+
+class _FreshQuestions(TaskSource):
+    """All its randomness is the collector's, so it has no state of its own."""
+
+    def __init__(self, data: QaitData) -> None:
+        self._data = data
+
+    def sample(self, count: int, rng: np.random.Generator) -> list[Task]:
+        kinds = self._data.kinds
+        draws = rng.integers([len(kinds), _ENDLESS], size=(count, 2)).tolist()
+        return [self._data._task(kinds[kind], "train", number) for kind, number in draws]
+
+    def state_dict(self) -> dict[str, Any]:
+        return {}
+
+    def load_state_dict(self, state: Mapping[str, Any]) -> None:
+        pass

@@ -1,0 +1,77 @@
+"""What agents are built from: the names, verbs and words of QAit's worlds."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import chain
+from pathlib import Path
+from random import Random
+
+from lit_rl.core.errors import require
+from lit_rl.core.records import Spec
+from lit_rl.core.splits import split_seed
+from lit_rl.text.commands import INVENTORY, YES_NO, template_of
+from lit_rl.text.tokens import tokenise
+from lit_rl.text.triples import EXIT, OPPOSITE, PLAYER, STATES
+from lit_rl.text.word_files import word_spec
+
+from . import prose
+from .catalogue import DOORS, ITEMS, MADE_UP, ROOMS
+from .engine import PROMPT, QaitGame
+from .options import Kind, Setting
+from .verbs import ALL_VERBS, SEARCH_VERBS
+
+_GAMES, _STEPS = 20, 300
+"""Training worlds that are played at random, for the words of the engine's replies."""
+
+_MARKUP = re.compile(r"\[[^]]*\]|\{\w*\}")
+_TWO_THINGS = ("take _ from _", "put _ on _", "insert _ into _")
+_REAL_NAMES = (*ROOMS, *DOORS, *ITEMS)
+
+
+def make_spec(kinds: Sequence[Kind], vocabulary: Path | None, vectors: Path | None) -> Spec:
+    """Only `verbs` depends on the questions. Made-up words are `nodes`, and are not `names`."""
+    words = word_spec(_own_words(), None, vocabulary, vectors)
+    _check_words(words["words"], f"{vocabulary}: this vocabulary")
+    return {
+        "names": sorted({PLAYER, EXIT, *STATES, *_REAL_NAMES}),
+        "verbs": list(ALL_VERBS if "attribute" in kinds else SEARCH_VERBS),
+        "templates": [*map(template_of, ALL_VERBS), *_TWO_THINGS],
+        "nodes": sorted({*_REAL_NAMES, *MADE_UP}),
+        **words,
+    }
+
+
+def check_spec(spec: Spec, owner: str) -> None:
+    if "words" in spec:
+        _check_words(spec["words"], f"the vocabulary of {owner}")
+
+
+def _check_words(words: Sequence[str], owner: str) -> None:
+    """Refuse a vocabulary in which some command or answer cannot be spelt."""
+    needed = (*ALL_VERBS, *OPPOSITE, *YES_NO, INVENTORY, *_REAL_NAMES, *MADE_UP)
+    missing = sorted({word for name in needed for word in name.split()}.difference(words))
+    require(
+        not missing,
+        f"{owner} does not fit QAit: it lacks {len(missing)} of the words of commands and answers, "
+        f"such as {', '.join(missing[:3])}",
+    )
+
+
+@cache
+def _own_words() -> list[str]:
+    tables = (*prose.ROOMS, prose.LOOKS, [prose.LID, PROMPT, *prose.QUESTIONS.values()])
+    written = (chain(*table.values()) if isinstance(table, dict) else table for table in tables)
+    texts = chain(*written, _REAL_NAMES, MADE_UP, ALL_VERBS, STATES, YES_NO, _replies())
+    return sorted({word for text in texts for word in tokenise(_MARKUP.sub(" ", text))})
+
+
+def _replies() -> Iterator[str]:
+    rng, verbs = Random(0), [verb for verb in ALL_VERBS if verb != "wait"]
+    for number in range(_GAMES):
+        game = QaitGame.of(Setting().recipe("attribute", split_seed("train", number)).task())
+        for _ in range(_STEPS):
+            name = rng.choice(game.aside("word_masks"))
+            senseless = f"{rng.choice(verbs)} {rng.choice([name, name.split()[-1]])}"
+            command = rng.choice([senseless, rng.choice(game.admissible())])
+            yield game.send("look" if command == "wait" else command)
