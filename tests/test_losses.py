@@ -1,7 +1,7 @@
 import pytest
 import torch
 
-from lit_rl.losses import double_q_learning, huber, q_learning
+from lit_rl.losses import chosen_value, huber, q_learning, td_learning
 
 INF = float("inf")
 
@@ -23,12 +23,12 @@ def test_a_terminal_state_has_no_value_even_with_no_action():
 
 
 def test_double_q_values_the_selectors_choice():
-    error = double_q_learning(
+    q_t, selector = torch.tensor([[1e9, 6.0], [-2.0, 1e9]]), torch.tensor([[0, 1], [5, -INF]])
+    error = td_learning(
         qa_tm1=torch.tensor([1.0, 0.0]),
         r_t=torch.tensor([1.0, 0.0]),
         discount_t=torch.tensor([0.5, 1.0]),
-        q_t_value=torch.tensor([[1e9, 6.0], [-2.0, 1e9]]),
-        q_t_selector=torch.tensor([[0.0, 1.0], [5.0, -INF]]),
+        v_t=chosen_value(q_t, selector.argmax(dim=1)),
     )
     assert error.tolist() == [3.0, -2.0]
 

@@ -1,5 +1,13 @@
 """Pure, batched losses. They take tensors and return one value an example; agents reduce them."""
 
-from lit_rl.losses.td import double_q_learning, huber, q_learning
+from lit_rl.losses.categorical import categorical_td_loss, chosen_distribution
+from lit_rl.losses.td import chosen_value, huber, q_learning, td_learning
 
-__all__ = ["double_q_learning", "huber", "q_learning"]
+__all__ = [
+    "categorical_td_loss",
+    "chosen_distribution",
+    "chosen_value",
+    "huber",
+    "q_learning",
+    "td_learning",
+]

@@ -9,36 +9,39 @@ import torch
 from torch import Tensor
 
 
-def q_learning(qa_tm1: Tensor, r_t: Tensor, discount_t: Tensor, q_t: Tensor) -> Tensor:
-    """The error against the best next value (Watkins, 1989).
+def chosen_value(q: Tensor, action: Tensor, slot_weights: Tensor | None = None) -> Tensor:
+    """[B] the value of `action` [B] in `q` [B, C].
+
+    Or of `action` [B, S] in [B, S, C]: the slots' mean, even or by `slot_weights` [B, S].
+    """
+    chosen = q.gather(-1, action[..., None]).flatten(1)
+    return chosen.mean(dim=1) if slot_weights is None else (chosen * slot_weights).sum(dim=1)
+
+
+def td_learning(qa_tm1: Tensor, r_t: Tensor, discount_t: Tensor, v_t: Tensor) -> Tensor:
+    """The error against a given next value. It is double Q-learning (van Hasselt et al., 2016) if
+    `v_t` is the target network's `chosen_value` for the online network's best action.
 
     Args:
         qa_tm1: [B] value of the action taken.
         r_t: [B] discounted sum of the n rewards.
         discount_t: [B]
-        q_t: [B, C]; or [B, S, C] for an action in S slots, whose value is the slots' mean.
+        v_t: [B]
 
     Returns:
         [B] target minus `qa_tm1`. No gradient flows into the target.
     """
-    return double_q_learning(qa_tm1, r_t, discount_t, q_t, q_t)
-
-
-def double_q_learning(
-    qa_tm1: Tensor, r_t: Tensor, discount_t: Tensor, q_t_value: Tensor, q_t_selector: Tensor
-) -> Tensor:
-    """As `q_learning`, but `q_t_selector` [B, C] picks the action that `q_t_value` [B, C] values
-    (van Hasselt et al., 2016)."""
-    if (
-        not qa_tm1.shape == r_t.shape == discount_t.shape == q_t_value.shape[:1]
-        or q_t_value.dim() < 2
-    ):
-        shapes = [tuple(tensor.shape) for tensor in (qa_tm1, r_t, discount_t, q_t_value)]
-        raise ValueError(f"expected shapes [B], [B], [B] and [B, C], not {shapes}")
-    v_t = q_t_value.gather(-1, q_t_selector.argmax(-1, keepdim=True)).flatten(1).mean(dim=1)
+    if not qa_tm1.shape == r_t.shape == discount_t.shape == v_t.shape:
+        shapes = [tuple(tensor.shape) for tensor in (qa_tm1, r_t, discount_t, v_t)]
+        raise ValueError(f"expected four shapes [B], not {shapes}")
     # A terminal state may have no action at all, and 0 * -inf is not 0.
     target = r_t + torch.where(discount_t == 0, 0.0, discount_t * v_t)
     return target.detach() - qa_tm1
+
+
+def q_learning(qa_tm1: Tensor, r_t: Tensor, discount_t: Tensor, q_t: Tensor) -> Tensor:
+    """`td_learning` against the best of `q_t` [B, C] or [B, S, C] (Watkins, 1989)."""
+    return td_learning(qa_tm1, r_t, discount_t, chosen_value(q_t, q_t.argmax(dim=-1)))
 
 
 def huber(error: Tensor, delta: float = 1.0) -> Tensor:

@@ -1,13 +1,19 @@
 """The swappable submodules of text agents.
 
 Axes: B batch, C candidate commands, L tokens, N nodes, E edges, P pointers or pairs, R relations,
-S word slots, W steps of a window, D features.
+S word slots, W steps of a window, A atoms of a distribution, O options for an answer, D features.
 """
 
+from lit_rl.modules.answerer import Answerer, Reading
+from lit_rl.modules.answerers.blind_guesser import BlindGuesser
+from lit_rl.modules.answerers.graph_answerer import GraphAnswerer
+from lit_rl.modules.answerers.pointer import PointerAnswerer
 from lit_rl.modules.command_generator import Candidates, CommandGenerator, Encoded, Situation
 from lit_rl.modules.generators.composer import Composer
 from lit_rl.modules.generators.gata_scorer import GataScorer
 from lit_rl.modules.generators.graph_scorer import GraphScorer
+from lit_rl.modules.generators.question_slots import QuestionSlots
+from lit_rl.modules.generators.searcher import Searcher
 from lit_rl.modules.generators.word_slots import WordSlots
 from lit_rl.modules.graph_updater import (
     FullGraph,
@@ -18,11 +24,15 @@ from lit_rl.modules.graph_updater import (
     SeenGraph,
 )
 from lit_rl.modules.layers.gata_encoder import GataSizes
+from lit_rl.modules.layers.question_encoder import QuestionSizes
+from lit_rl.modules.layers.rainbow import Rainbow
 from lit_rl.modules.updaters.command_updater import CommandUpdater
 from lit_rl.modules.updaters.continuous import ContinuousUpdater
 from lit_rl.modules.updaters.edge_classifier import EdgeClassifier
 
 __all__ = [
+    "Answerer",
+    "BlindGuesser",
     "Candidates",
     "CommandGenerator",
     "CommandUpdater",
@@ -33,11 +43,18 @@ __all__ = [
     "FullGraph",
     "GataScorer",
     "GataSizes",
+    "GraphAnswerer",
     "GraphScorer",
     "GraphUpdater",
     "LearnedUpdater",
     "Lesson",
     "NoGraph",
+    "PointerAnswerer",
+    "QuestionSizes",
+    "QuestionSlots",
+    "Rainbow",
+    "Reading",
+    "Searcher",
     "SeenGraph",
     "Situation",
     "WordSlots",

@@ -1,6 +1,6 @@
 """How a text agent values the commands that it could type next."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol, Self
 
 import numpy as np
@@ -10,7 +10,8 @@ from torch import Tensor, nn
 from lit_rl.core.errors import require
 from lit_rl.core.records import Array, Spec, TextObservation
 from lit_rl.modules.graph_updater import GraphUpdater
-from lit_rl.text.commands import draw_by_template
+from lit_rl.modules.layers.rainbow import Rainbow
+from lit_rl.text.commands import STOP, draw_by_template
 from lit_rl.text.triples import Graph
 
 
@@ -30,6 +31,8 @@ class Situation(NamedTuple):
     """The one that led here."""
     vector: bytes = b""
     """A continuous belief."""
+    typed: Collection[str] = ()
+    """Every command so far this episode."""
 
 
 class Choices(Protocol):
@@ -42,6 +45,10 @@ class Choices(Protocol):
 
     def ranked(self, values: Array) -> list[tuple[str, float]]:
         """Commands with their values, the best first, for people to see."""
+
+    def stopping(self) -> Any:
+        """The choice that ends the search, for when a question must be answered."""
+        raise NotImplementedError
 
     def witness(self, command: str, changed: bool) -> None:
         """While exploring, it is told whether the command that was typed changed the belief."""
@@ -56,6 +63,10 @@ class Candidates(Choices):
 
     def command(self, choice: int) -> str:
         return self.commands[choice]
+
+    def stopping(self) -> int:
+        require(STOP in self.commands, f"it is time to answer, and `{STOP}` is no candidate")
+        return self.commands.index(STOP)
 
     def draw(self, rng: np.random.Generator) -> tuple[int, str]:
         commands = self.commands
@@ -98,8 +109,9 @@ class CommandGenerator(nn.Module):
     recurrent = False
     """If so, it overrides `unroll`, and learns from windows."""
 
-    def __init__(self, spec: Spec) -> None:
+    def __init__(self, spec: Spec, rainbow: Rainbow = Rainbow()) -> None:
         super().__init__()
+        self.rainbow = rainbow
 
     def connect(self, updater: GraphUpdater) -> None:
         """Refuse an updater whose beliefs it cannot read."""
@@ -120,9 +132,18 @@ class CommandGenerator(nn.Module):
     def forward(self, batch: Any) -> Tensor:
         """[B, C] values, -inf past each row's last candidate.
 
-        Or [B, S, C] for a command in S slots. Its value is the mean of the slots'.
+        Or [B, S, C] for a command in S slots. Its value is the mean of the slots'. Categorical
+        values have a last axis of atoms: `Rainbow.outputs` makes either kind.
         """
         raise NotImplementedError
+
+    def best(self, values: Tensor) -> Tensor:
+        """[B] or [B, S] the choice that is worth most, by `values` [B, C] or [B, S, C]."""
+        return values.argmax(dim=-1)
+
+    def slot_weights(self, choice: Tensor) -> Tensor | None:
+        """[B, S] each slot's share in the value of `choice` [B, S]; None for even shares."""
+        return None
 
     def unroll(
         self, batch: Any, memory: Tensor | None, learn: Tensor

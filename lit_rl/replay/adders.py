@@ -7,6 +7,16 @@ from lit_rl.core.protocols import Adder
 from lit_rl.core.records import UNLISTED, Array, Columns, Episode
 
 
+def reward_part(episode: Episode, name: str) -> Array:
+    """[T] for a name that a user gave."""
+    if name not in episode.rewards:
+        raise UserError(
+            f"there is no reward part {name!r}, only {', '.join(episode.rewards)}"
+            + did_you_mean(name, episode.rewards)
+        )
+    return episode.rewards[name]
+
+
 class TransitionAdder(Adder):
     """What the adders of Q-learning share: how reward parts are weighed and discounted.
 
@@ -33,11 +43,7 @@ class TransitionAdder(Adder):
     def _parts(self, episode: Episode) -> Array:
         """[parts, T] weighted."""
         for part in self._named:
-            if part not in episode.rewards:
-                raise UserError(
-                    f"there is no reward part {part!r}, only {', '.join(episode.rewards)}"
-                    + did_you_mean(part, episode.rewards)
-                )
+            reward_part(episode, part)
         parts = np.zeros((len(self.rewards), episode.length))
         for row, (part, weight) in zip(parts, self.rewards.items(), strict=True):
             row[:] = np.minimum(weight * episode.rewards[part], self.limits.get(part, np.inf))
@@ -59,6 +65,8 @@ class NStepAdder(TransitionAdder):
         every_length: Add the transitions of 1 to n steps, so that a sample's length is random.
         limits: The most that a part may give in one step, once it is weighted.
         gammas: For a part that is to fade faster or slower than `gamma` within a transition.
+        mark: A reward part whose sum over the episode is added as the column `mark`, so that a
+            `TwoPoolBuffer` can favour whole episodes.
     """
 
     def __init__(
@@ -70,6 +78,7 @@ class NStepAdder(TransitionAdder):
         every_length: bool = False,
         limits: dict[str, float] | None = None,
         gammas: dict[str, float] | None = None,
+        mark: str | None = None,
     ) -> None:
         super().__init__(gamma, rewards, limits)
         require(n >= 1, f"n must be at least 1, not {n}")
@@ -77,6 +86,7 @@ class NStepAdder(TransitionAdder):
         self._gammas = np.array([(gammas or {}).get(part, gamma) for part in self.rewards])
         require(all(0 <= own <= 1 for own in self._gammas), "gammas must be from 0 to 1")
         self.n, self.stop_at_exploration, self.every_length = n, stop_at_exploration, every_length
+        self.mark = mark
 
     def __call__(self, episode: Episode) -> Columns:
         assert episode.views is not None, "the actor kept no views to learn from"
@@ -95,13 +105,16 @@ class NStepAdder(TransitionAdder):
         kept[:-1] &= self.every_length
         start, steps = kept.nonzero()[1], steps[kept]
         discount = self.gamma**steps * ~((start + steps == length) & episode.terminated)
-        return {
+        items = {
             "view_tm1": episode.views[start],
             "action": actions[start],
             "reward": total[kept].astype(np.float32),
             "discount": discount.astype(np.float32),
             "view_t": episode.views[start + steps],
         }
+        if self.mark is not None:
+            items["mark"] = np.full(len(start), reward_part(episode, self.mark).sum(), np.float32)
+        return items
 
 
 class WindowAdder(TransitionAdder):

@@ -81,8 +81,8 @@ def test_a_masked_word_is_never_chosen_even_if_all_others_are_worth_less():
     slots = WordSlots(SPEC, 4, 4, 4)
     with torch.no_grad():
         slots.shared.bias.fill_(9)
-        slots.heads.fill_(-1)
-        slots.heads[:, [0, slots.lexicon.words["absent"]]] = 1
+        slots.heads.weight.fill_(-1)
+        slots.heads.weight[[0, slots.lexicon.words["absent"]]] = 1
     choices, view = slots.encode(situation())
     (values,) = slots(slots.collate(np.array([view], dtype=object))).detach()
     assert values.isfinite().sum(dim=1).tolist() == list(map(len, choices.masks))

@@ -9,8 +9,10 @@ from lit_rl.agents.text_dqn.memory import BONUSES, Memory
 from lit_rl.core.protocols import Actor
 from lit_rl.core.records import Array, Decision, Percept, Step
 from lit_rl.modules import CommandGenerator, GraphUpdater, Situation
+from lit_rl.text.commands import STOP
 
-_SHOWN_COMMANDS = 5
+SHOWN = 5
+"""How many of its best commands an actor notes."""
 
 
 class TextActor(Actor):
@@ -57,17 +59,17 @@ class TextActor(Actor):
             if memory.command and self._epsilon is not None:
                 memory.choices.witness(memory.command, belief != memory.belief)
             memory.advance(belief, observation.text)
-            memory.choices, memory.view = self._generator.encode(
-                Situation(
-                    observation,
-                    memory.graph,
-                    memory.tried,
-                    memory.tried_here,
-                    {name: values[index] for name, values in labels},
-                    memory.command,
-                    belief if isinstance(belief, bytes) else b"",
-                )
+            memory.situation = Situation(
+                observation,
+                memory.graph,
+                memory.tried,
+                memory.tried_here,
+                {name: values[index] for name, values in labels},
+                memory.command,
+                belief if isinstance(belief, bytes) else b"",
+                memory.typed,
             )
+            memory.choices, memory.view = self._generator.encode(memory.situation)
         bonuses = np.array([memory.bonuses for memory in memories], np.float32)
         rewards = dict(zip(BONUSES, bonuses.T, strict=True))
         return Percept(_views(memories), rewards, {"graph": [memory.graph for memory in memories]})
@@ -77,24 +79,24 @@ class TextActor(Actor):
     ) -> Decision:
         memories = [state[row] for row in rows.tolist()]
         values = self._values(memories)
-        best = values.argmax(axis=-1)
+        best = self._critic.best(values).cpu().numpy()
         chosen = best.copy()
         for index, (row, memory) in enumerate(zip(rows.tolist(), memories, strict=True)):
-            if self._epsilon and rngs[row].random() < self._epsilon:
+            if memory.situation.observation.last:
+                chosen[index], memory.command = memory.choices.stopping(), STOP
+            elif self._epsilon and rngs[row].random() < self._epsilon:
                 chosen[index], memory.command = memory.choices.draw(rngs[row])
             else:
                 memory.command = memory.choices.command(best[index])
         greedy = (chosen == best).reshape(len(rows), -1).all(axis=1)
         notes = {}
         if self._epsilon is None:
-            pairs = zip(memories, values, strict=True)
-            notes["values"] = [
-                memory.choices.ranked(own)[:_SHOWN_COMMANDS] for memory, own in pairs
-            ]
+            pairs = zip(memories, values.cpu().numpy(), strict=True)
+            notes["values"] = [memory.choices.ranked(own)[:SHOWN] for memory, own in pairs]
         commands = [memory.command for memory in memories]
         return Decision(commands, {"action": chosen, "greedy": greedy}, notes)
 
-    def _values(self, memories: list[Memory]) -> Array:
+    def _values(self, memories: list[Memory]) -> torch.Tensor:
         """[B, C] or [B, S, C]. A recurrent network's memory moves on a step."""
         batch = self._critic.collate(_views(memories)).to(self._device)
         earlier = [memory.hidden for memory in memories if memory.hidden is not None]
@@ -103,7 +105,7 @@ class TextActor(Actor):
         if hidden is not None:
             for memory, own in zip(memories, hidden, strict=True):
                 memory.hidden = own
-        return values.float().cpu().numpy()
+        return self._critic.rainbow.values(values).float()
 
 
 def _views(memories: list[Memory]) -> Array:

@@ -12,15 +12,16 @@ from lit_rl.agents.text_dqn.actor import TextActor
 from lit_rl.agents.text_dqn.trained_updater import NAME, PREFIX, TrainedUpdater
 from lit_rl.agents.text_dqn.transitions import Transitions
 from lit_rl.core.errors import require
-from lit_rl.core.protocols import Buffer
+from lit_rl.core.protocols import Actor, Buffer
 from lit_rl.core.records import Episode, Spec
 from lit_rl.core.schedule import Schedule
 from lit_rl.loop import Stream
 from lit_rl.loop.agent import STAGES
 from lit_rl.loop.optimising import GradientAgent, OptimizerName
-from lit_rl.losses import double_q_learning, huber
+from lit_rl.losses import categorical_td_loss, chosen_distribution, chosen_value, huber, td_learning
 from lit_rl.metrics import FreeRunF1
 from lit_rl.modules import CommandGenerator, GraphUpdater, LearnedUpdater
+from lit_rl.modules.layers.rainbow import Noise
 from lit_rl.replay.adders import TransitionAdder, WindowAdder
 
 
@@ -80,7 +81,11 @@ class TextDQN(GradientAgent):
         self.target_rate, self.target_episodes = target_rate, target_episodes
         self.judge_target, self.double_q = judge_target, double
 
-    def actor(self, explore: bool) -> TextActor:
+    def actor(self, explore: bool) -> Actor:
+        return self.searcher(explore)
+
+    def searcher(self, explore: bool) -> TextActor:
+        """The actor that types commands."""
         require(
             not self._awaits_updater,
             "this spec is from a checkpoint, whose weights for the graph updater were not loaded",
@@ -88,23 +93,34 @@ class TextDQN(GradientAgent):
         online = self.command_generator
         critic = self.target if self.judge_target and not explore else online
         epsilon = self.epsilon.at(self.progress) if explore else None
+        for layer in critic.modules():
+            if isinstance(layer, Noise):
+                layer.train(explore)
         if isinstance(self.graph_updater, LearnedUpdater):
             self.graph_updater.skipped = 0  # So that `judge` counts this actor's alone.
         return TextActor(self.graph_updater, online, critic, self.device, epsilon)
 
     def training_step(self, batches: dict[str, Transitions], batch_idx: int) -> Tensor:
         batch, online = batches["replay"], self.command_generator
+        rainbow, r_t, discount_t = online.rainbow, batch.r_t, batch.discount_t
         qa_tm1 = batch.taken_values(online)
         with torch.no_grad():
             q_t = batch.next_values(self.target)
-            selector = batch.next_values(online) if self.double_q else q_t
-        errors = double_q_learning(qa_tm1, batch.r_t, batch.discount_t, q_t, selector)
-        loss = (batch.weights * batch.item_means(huber(errors))).mean()
+            selector = rainbow.values(batch.next_values(online) if self.double_q else q_t)
+            a_t = online.best(selector)
+        slots = online.slot_weights(a_t)
+        if rainbow.categorical:
+            qa_t, support = chosen_distribution(q_t, a_t, slots), rainbow.support(self.device)
+            losses = errors = categorical_td_loss(qa_tm1, r_t, discount_t, qa_t, support)
+        else:
+            errors = td_learning(qa_tm1, r_t, discount_t, chosen_value(q_t, a_t, slots))
+            losses = huber(errors)
+        loss = (batch.weights * batch.item_means(losses)).mean()
 
         priorities = batch.item_means(errors.detach().abs()).float().cpu().numpy()
         self.streams["replay"].buffer.update_priorities(batch.keys, priorities)
-        epsilon = self.epsilon.at(self.progress)
-        self.record(loss=loss.item(), q=qa_tm1.detach().mean().item(), epsilon=epsilon)
+        q, epsilon = rainbow.values(qa_tm1.detach()).mean(), self.epsilon.at(self.progress)
+        self.record(loss=loss.item(), q=q.item(), epsilon=epsilon)
         return loss
 
     def learned(self) -> Iterable[nn.Parameter]:

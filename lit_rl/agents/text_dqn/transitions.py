@@ -9,6 +9,7 @@ from torch import Tensor
 
 from lit_rl.core.protocols import Sample
 from lit_rl.core.records import Array
+from lit_rl.losses import chosen_distribution, chosen_value
 from lit_rl.modules import CommandGenerator
 from lit_rl.modules.command_generator import Batch
 
@@ -17,8 +18,9 @@ from lit_rl.modules.command_generator import Batch
 class Transitions:
     """B items of W steps. K of those steps are learned from."""
 
-    taken_tm1: Batch  # [B * W] each state with only the command that was typed.
+    taken_tm1: Batch  # [B * W] each state, with only the command that was typed unless dueling.
     state_t: Batch  # [B * V] of which the last W of each item are the states to bootstrap from.
+    a_tm1: Tensor  # [K] or [K, S]
     r_t: Tensor  # [K]
     discount_t: Tensor  # [K]
     learn: Tensor  # [B, W]
@@ -36,9 +38,11 @@ class Transitions:
                 items = {name: column[:, None] for name, column in items.items()}
                 items["learn"] = np.ones_like(items["reward"], bool)
             learn = items["learn"]
+            chosen = None if generator.rainbow.dueling else _steps(items["action"])
             return cls(
-                generator.collate(_steps(items["view_tm1"]), chosen=_steps(items["action"])),
+                generator.collate(_steps(items["view_tm1"]), chosen),
                 generator.collate(_steps(items["view_t"])),
+                torch.from_numpy(items["action"][learn]),
                 torch.from_numpy(items["reward"][learn]),
                 torch.from_numpy(items["discount"][learn]),
                 torch.from_numpy(learn),
@@ -50,12 +54,14 @@ class Transitions:
         return collate
 
     def taken_values(self, network: CommandGenerator) -> Tensor:
-        """[K]"""
-        values, _ = network.unroll(self.taken_tm1, None, self.learn)
-        return values.flatten(1).mean(dim=1)[self.learn.flatten()]
+        """[K], or log-probabilities [K, A]."""
+        outputs = network.unroll(self.taken_tm1, None, self.learn)[0][self.learn.flatten()]
+        place = self.a_tm1 if network.rainbow.dueling else torch.zeros_like(self.a_tm1)
+        choose = chosen_distribution if network.rainbow.categorical else chosen_value
+        return choose(outputs, place, network.slot_weights(self.a_tm1))
 
     def next_values(self, network: CommandGenerator) -> Tensor:
-        """[K, C] or [K, S, C]"""
+        """[K, C] or [K, S, C], and a last axis of atoms if they are categorical."""
         wanted = torch.nn.functional.pad(self.learn, (self.lead, 0))
         values, _ = network.unroll(self.state_t, None, wanted)
         return values[wanted.flatten()]
@@ -66,7 +72,7 @@ class Transitions:
         return table.sum(dim=1) / self.learn.sum(dim=1).clamp(min=1)
 
     def to(self, device: torch.device) -> "Transitions":
-        moved = ("taken_tm1", "state_t", "r_t", "discount_t", "learn", "weights")
+        moved = ("taken_tm1", "state_t", "a_tm1", "r_t", "discount_t", "learn", "weights")
         return replace(self, **{name: getattr(self, name).to(device) for name in moved})
 
 

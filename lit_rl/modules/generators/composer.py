@@ -11,6 +11,7 @@ from lit_rl.core.errors import require
 from lit_rl.core.records import UNLISTED, Spec
 from lit_rl.modules.command_generator import Candidates, Encoded, Situation
 from lit_rl.modules.generators.graph_scorer import GraphScorer
+from lit_rl.modules.layers.rainbow import Rainbow
 from lit_rl.text.commands import MAX_ARGUMENTS, fill
 from lit_rl.text.house_map import CARRIED
 from lit_rl.text.triples import COMPASS, PLAYER, Graph
@@ -106,6 +107,7 @@ class Composer(GraphScorer):
         width: As for `GraphScorer`.
         layers: Likewise.
         rounds: Likewise.
+        rainbow: Likewise.
     """
 
     help = frozenset()
@@ -117,8 +119,9 @@ class Composer(GraphScorer):
         width: int = 32,
         layers: int = 0,
         rounds: int = 0,
+        rainbow: Rainbow = Rainbow(),
     ) -> None:
-        super().__init__(spec, width, layers, rounds)
+        super().__init__(spec, width, layers, rounds, rainbow=rainbow)
         require(len(templates) > 0, "Composer needs at least one template")
         for template in templates:
             blanks = template.split().count("_")

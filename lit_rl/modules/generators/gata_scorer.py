@@ -14,11 +14,11 @@ from lit_rl.modules.layers.attention import Padded, SelfAttention
 from lit_rl.modules.layers.gata_encoder import GataEncoder, GataSizes
 from lit_rl.modules.layers.packing import (
     distinct,
+    in_length_groups,
     join_sequences,
-    length_groups,
     split_sequences,
-    ungroup,
 )
+from lit_rl.modules.layers.rainbow import Rainbow
 from lit_rl.modules.updaters.continuous import ContinuousUpdater
 from lit_rl.text.commands import CommandFilter
 from lit_rl.text.tokens import tokenise
@@ -39,6 +39,7 @@ class GataScorer(CommandGenerator):
         ignore_commands: A regular expression for admissible commands that are never considered.
         leak: The slope of the last hidden layer below 0. With the paper's 0 and a high learning
             rate, all its units can fall silent, and then every command has the same value.
+        rainbow: Dueling, noisy and categorical values.
     """
 
     help = frozenset({"admissible_commands"})
@@ -52,8 +53,9 @@ class GataScorer(CommandGenerator):
         sizes: GataSizes = GataSizes(),
         ignore_commands: str | None = None,
         leak: float = 0.0,
+        rainbow: Rainbow = Rainbow(),
     ) -> None:
-        super().__init__(spec)
+        super().__init__(spec, rainbow)
         require(text or graph != "none", "GataScorer must read the text, a graph or both")
         self.reads_text, self.graph_kind, self.recurrent, self.sizes = text, graph, recurrent, sizes
         self.filter, self.encoder = CommandFilter(ignore_commands), GataEncoder(spec, sizes, graph)
@@ -61,7 +63,11 @@ class GataScorer(CommandGenerator):
         self.attentions = nn.ModuleList(SelfAttention(width) for _ in range(inputs))
         self.memory = nn.LSTMCell(inputs * width, width) if recurrent else None
         self.state = nn.Linear(width if recurrent else inputs * width, width)
-        self.candidate, self.value = nn.Linear(width, width, bias=False), nn.Linear(width, 1)
+        self.candidate = nn.Linear(width, width, bias=False)
+        self.value, self.state_value = (
+            rainbow.linear(width, rainbow.atoms),
+            rainbow.state_head(width),
+        )
         self.activation = nn.LeakyReLU(leak)
         self._unfold: Callable[[Sequence[bytes]], Tensor] | None = None
         self._tables: dict[Graph, tuple[bytes, bytes]] = {}
@@ -102,8 +108,10 @@ class GataScorer(CommandGenerator):
         self, batch: Views, memory: Tensor | None, learn: Tensor
     ) -> tuple[Tensor, Tensor | None]:
         once, places = distinct(map(tuple, batch.views[:, :3].tolist()))
-        groups = length_groups([state[0] for state in once])
-        states = ungroup([self._pooled([once[at] for at in g]) for g in groups], groups)[places]
+        texts = [state[0] for state in once]
+        states = in_length_groups(texts, lambda rows: self._pooled([once[at] for at in rows]))[
+            places
+        ]
         if self.memory is not None:
             states, memory = _remember(self.memory, states, memory, learn.to(states.device))
 
@@ -113,10 +121,10 @@ class GataScorer(CommandGenerator):
         commands, places = distinct(command for own in lists for command in own)
         counts = torch.tensor(list(map(len, lists)), device=states.device)
         hidden = self.candidate(self.encoder.texts(commands).mean())[places]
-        hidden = hidden + self.state(states).repeat_interleave(counts, dim=0)
-        values = self.value(self.activation(hidden)).squeeze(1)
-        real = torch.arange(max(map(len, lists)), device=states.device) < counts[:, None]
-        return values.new_full(real.shape, -torch.inf).index_put((real,), values), memory
+        states = self.state(states)
+        scores = self.value(self.activation(hidden + states.repeat_interleave(counts, dim=0)))
+        own = self.state_value(self.activation(states)) if self.state_value else None
+        return self.rainbow.listed(scores, counts, own), memory
 
     def _pooled(self, states: Sequence[_State]) -> Tensor:
         """[B, D for each input]"""

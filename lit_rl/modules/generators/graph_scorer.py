@@ -1,6 +1,7 @@
 """A small relational network that scores admissible commands against the belief graph."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -8,7 +9,7 @@ from torch.nn.functional import embedding_bag
 
 from lit_rl.core.errors import require
 from lit_rl.core.records import Array, Spec
-from lit_rl.modules.command_generator import Candidates, CommandGenerator, Encoded, Situation
+from lit_rl.modules.command_generator import Batch, Candidates, CommandGenerator, Encoded, Situation
 from lit_rl.modules.generators.graph_views import (
     ADJOINS,
     MAX_COUNT,
@@ -16,6 +17,7 @@ from lit_rl.modules.generators.graph_views import (
     GraphBatch,
     GraphViews,
 )
+from lit_rl.modules.layers.rainbow import Rainbow
 from lit_rl.text.commands import MAX_ARGUMENTS, CommandFilter
 
 
@@ -29,6 +31,7 @@ class GraphScorer(CommandGenerator):
             stove can matter because of what is in hand.
         ignore_commands: A regular expression for admissible commands that are never considered.
         add_commands: Considered even where the list lacks them, as older games lack `inventory`.
+        rainbow: Dueling, noisy and categorical values.
     """
 
     help = frozenset({"admissible_commands"})
@@ -41,12 +44,13 @@ class GraphScorer(CommandGenerator):
         rounds: int = 0,
         ignore_commands: str | None = None,
         add_commands: Sequence[str] = (),
+        rainbow: Rainbow = Rainbow(),
     ) -> None:
-        super().__init__(spec)
+        super().__init__(spec, rainbow)
         require(width > 0, f"width must be positive, not {width}")
         require(min(layers, rounds) >= 0, "layers and rounds cannot be negative")
         self.filter, self.add_commands = CommandFilter(ignore_commands), add_commands
-        self.views = GraphViews(spec)
+        self.views = self.make_views(spec)
         self.encoder = GraphEncoder(self.views.names.size, width, layers, rounds)
         hidden = 2 * width
         self.template = nn.Embedding(self.views.templates.size, hidden)
@@ -54,10 +58,16 @@ class GraphScorer(CommandGenerator):
         nn.init.normal_(self.tries.weight, std=0.1)
         self.gate = nn.Embedding(self.views.templates.size, width)
         self.arguments = nn.Linear(4 * width, hidden)
-        self.state = nn.Linear(2 * width, hidden + 1)
+        self.state = nn.Linear(2 * width, hidden + rainbow.atoms)
         self.head = nn.Sequential(
-            nn.ReLU(), nn.Linear(hidden, width), nn.ReLU(), nn.Linear(width, 1)
+            nn.ReLU(),
+            rainbow.linear(hidden, width),
+            nn.ReLU(),
+            rainbow.linear(width, rainbow.atoms),
         )
+
+    def make_views(self, spec: Spec) -> GraphViews:
+        return GraphViews(spec)
 
     def encode(self, situation: Situation) -> Encoded:
         listed = self.filter(situation.labels["admissible_commands"])
@@ -66,14 +76,17 @@ class GraphScorer(CommandGenerator):
             Candidates(commands, by_template=True), self.views.encode(situation, commands)
         )
 
-    def collate(self, views: Array, chosen: Array | None = None) -> GraphBatch:
+    def collate(self, views: Array, chosen: Array | None = None) -> Batch:
         return self.views.collate(views, chosen)
 
-    def forward(self, batch: GraphBatch) -> Tensor:
-        nodes = self.encoder(batch)  # [N, D]
-        size, width = len(batch.players), nodes.shape[1]
-        state = self.state(_summary(nodes, batch))
-        state = state.index_select(0, batch.command_rows)  # [all C, 1 + 2D]
+    def forward(self, batch: Any) -> Tensor:
+        return self.score(self.encoder(batch), batch)
+
+    def score(self, nodes: Tensor, batch: GraphBatch) -> Tensor:
+        """The commands' values, for encoded `nodes` [N, D]."""
+        size, width, atoms = len(batch.players), nodes.shape[1], self.rainbow.atoms
+        states = self.state(graph_summary(nodes, batch))
+        state = states.index_select(0, batch.command_rows)  # [all C, A + 2D]
 
         templates, tried, tried_here = batch.commands.unbind(dim=1)
         slots, pointed = batch.pointers.unbind(dim=1)
@@ -83,12 +96,12 @@ class GraphScorer(CommandGenerator):
         first, second = arguments.view(-1, MAX_ARGUMENTS, width).unbind(dim=1)
         # Products let it learn quickly what must match: a food with the stove, or with "dice".
         pairs = [first, second, first * second, first * self.gate(templates)]
-        features = self.arguments(torch.cat(pairs, dim=1)) + state[:, 1:]
+        features = self.arguments(torch.cat(pairs, dim=1)) + state[:, atoms:]
         features += self.template(templates) + self.tries(tried * (MAX_COUNT + 1) + tried_here)
-        values: Tensor = self.head(features).squeeze(1) + state[:, 0]
+        scores = self.head(features) + state[:, :atoms]
 
-        table = values.new_full((size, int(batch.command_places.max()) + 1), -torch.inf)
-        return table.index_put((batch.command_rows, batch.command_places), values)
+        counts = torch.bincount(batch.command_rows, minlength=size)
+        return self.rainbow.listed(scores, counts, states[:, :atoms])
 
 
 class GraphEncoder(nn.Module):
@@ -107,8 +120,8 @@ class GraphEncoder(nn.Module):
         sights = [False, *[True] * rounds] if rounds else []
         self.rounds = nn.ModuleList(_Round(width, sees_graph) for sees_graph in sights)
 
-    def forward(self, batch: GraphBatch) -> Tensor:
-        """[N, D]"""
+    def forward(self, batch: GraphBatch, context: Tensor | None = None) -> Tensor:
+        """[N, D]. Every node is told its graph's `context` [B, D]."""
         names, *traits = batch.nodes.unbind(dim=1)
         subjects, objects, relations = batch.edges.unbind(dim=1)
         # Every edge is heard at both ends [2E]. Kinds above ADJOINS are relations in reverse.
@@ -120,6 +133,8 @@ class GraphEncoder(nn.Module):
         for table, trait in zip(self.traits, traits, strict=True):
             own = own + table(trait)
         nodes: Tensor = self.norm(own.index_add_(0, listeners, edges))
+        if context is not None:
+            nodes = nodes + context.index_select(0, batch.node_rows)
         for mix, norm in zip(self.mixes, self.norms, strict=True):
             inboxes = 2 * listeners + (kinds > ADJOINS)
             heard = _sum_into(2 * len(nodes), inboxes, nodes.index_select(0, speakers))
@@ -141,11 +156,11 @@ class _Round(nn.Module):
     def forward(self, nodes: Tensor, batch: GraphBatch) -> Tensor:
         hidden = self.widen(nodes)
         if self.context is not None:
-            hidden += self.context(_summary(nodes, batch)).index_select(0, batch.node_rows)
+            hidden += self.context(graph_summary(nodes, batch)).index_select(0, batch.node_rows)
         return nodes + self.narrow(hidden.relu_())  # type: ignore[no-any-return]
 
 
-def _summary(nodes: Tensor, batch: GraphBatch) -> Tensor:
+def graph_summary(nodes: Tensor, batch: GraphBatch) -> Tensor:
     """[B, 2D] the maximum over each graph's nodes, and its player, which is its first node."""
     every = torch.arange(len(nodes), device=nodes.device)
     pooled = embedding_bag(every, nodes, batch.players, mode="max")

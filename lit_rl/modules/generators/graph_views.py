@@ -42,7 +42,6 @@ class GraphBatch(NamedTuple):
     edges: Tensor  # [E, 3] subject, object, relation
     commands: Tensor  # [all C, 3] template, times tried, times tried here
     command_rows: Tensor  # [all C]
-    command_places: Tensor  # [all C] from 0 to C - 1
     pointers: Tensor  # [P, 2] command * MAX_ARGUMENTS + argument, node
 
     def to(self, device: torch.device) -> "GraphBatch":
@@ -70,7 +69,7 @@ class GraphViews:
         self.templates = Vocabulary(spec["templates"])
         self.tokenised = lru_cache(maxsize=512)(self._tokenise)
 
-    def __reduce__(self) -> tuple[type, tuple[Spec]]:
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
         return GraphViews, ({"names": list(self.names), "templates": list(self.templates)},)
 
     def encode(self, situation: Situation, commands: Sequence[str]) -> tuple[bytes, ...]:
@@ -112,11 +111,10 @@ class GraphViews:
             pointers[:, 0] %= MAX_ARGUMENTS
             commands = commands[first_command + chosen]
             command_rows = first_command = np.arange(len(views))
-        places = np.arange(len(commands)) - first_command[command_rows]
         edges[:, :2] += first_node[edge_rows, None]
         pointers[:, 0] += first_command[pointer_rows] * MAX_ARGUMENTS
         pointers[:, 1] += first_node[pointer_rows]
-        arrays = nodes, node_rows, first_node, edges, commands, command_rows, places, pointers
+        arrays = nodes, node_rows, first_node, edges, commands, command_rows, pointers
         return GraphBatch(*map(torch.from_numpy, arrays))
 
     def _tokenise(self, graph: Graph, goal: str) -> _Tokenised:
@@ -142,11 +140,16 @@ class GraphViews:
     def _node_table(
         self, names: list[str], goal: str, house: Bearings, degrees: Mapping[str, int]
     ) -> bytes:
-        goal, ids, (*_, places, unexplored) = goal.lower(), self.names, house
+        goal, (*_, places, unexplored) = goal.lower(), house
         table: list[int] = []
         for name in names:
             place = places.get(name)
             distance = _UNPLACED.distance if place is None else min(place[0], _MAX_DISTANCE)
-            mark = (name in goal) + 2 * (name in unexplored)
-            table += (ids[name], mark, distance - CARRIED, min(degrees.get(name, 0), _MAX_DEGREE))
+            number, mentioned = self._identify(name, goal)
+            mark = mentioned + 2 * (name in unexplored)
+            table += (number, mark, distance - CARRIED, min(degrees.get(name, 0), _MAX_DEGREE))
         return pack(table)
+
+    def _identify(self, name: str, goal: str) -> tuple[int, bool]:
+        """The number that a node goes by, and whether the goal mentions it."""
+        return self.names[name], name in goal

@@ -15,6 +15,10 @@ class Padded(NamedTuple):
         weights = self.mask / self.mask.sum(dim=1, keepdim=True).clamp(min=1)
         return (weights[:, None].to(self.states.dtype) @ self.states).squeeze(1)
 
+    def max(self) -> Tensor:
+        """[B, D]. No row may be empty."""
+        return self.states.masked_fill(~self.mask[:, :, None], -torch.inf).amax(dim=1)
+
     def rows(self, rows: list[int]) -> "Padded":
         index = torch.tensor(rows, dtype=torch.long, device=self.mask.device)
         return Padded(self.states.index_select(0, index), self.mask.index_select(0, index))

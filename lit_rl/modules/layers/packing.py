@@ -1,7 +1,7 @@
 """Small integer tables as bytes, which is how replay stores them, and batches of them."""
 
 from array import array
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
 import numpy as np
@@ -65,10 +65,12 @@ def length_groups(sequences: Sequence[bytes]) -> list[list[int]]:
     return groups
 
 
-def ungroup(parts: Sequence[Tensor], groups: Sequence[Sequence[int]]) -> Tensor:
-    """[B, ...] the groups' results, back in the order of the sequences."""
+def in_length_groups(sequences: Iterable[bytes], compute: Callable[[list[int]], Tensor]) -> Tensor:
+    """[B, ...] what `compute` gives for the numbers of each group, in the sequences' order."""
+    groups = length_groups(list(sequences))
+    parts = [compute(group) for group in groups]
     order = torch.from_numpy(np.argsort(np.concatenate(groups))).to(parts[0].device)
-    return torch.cat(list(parts)).index_select(0, order)
+    return torch.cat(parts).index_select(0, order)
 
 
 def distinct(items: Iterable[T]) -> tuple[list[T], list[int]]:

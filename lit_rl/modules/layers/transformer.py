@@ -1,11 +1,9 @@
-"""GATA's text encoder and decoder, a block each."""
+"""The text encoder and the decoder of GATA and QA-DQN, a block each."""
 
 import torch
 from torch import Tensor, nn
 
 from lit_rl.modules.layers.attention import Attention, Padded
-
-_KERNEL = 5
 
 
 def with_positions(states: Tensor) -> Tensor:
@@ -23,14 +21,14 @@ def _feed_forward(width: int) -> nn.Module:
 
 
 class _SeparableConvolution(nn.Module):
-    def __init__(self, width: int) -> None:
+    def __init__(self, width: int, kernel: int) -> None:
         super().__init__()
         self.norm, self.across = nn.LayerNorm(width), nn.Linear(width, width)
-        self.along = nn.Parameter(torch.randn(_KERNEL, width) * _KERNEL**-0.5)
+        self.along = nn.Parameter(torch.randn(kernel, width) * kernel**-0.5)
 
     def forward(self, states: Tensor, mask: Tensor) -> Tensor:
         # A sum of shifts: on the CPU, conv1d spends longer on preparing for each new shape.
-        margin, length = _KERNEL // 2, states.shape[1]
+        margin, length = len(self.along) // 2, states.shape[1]
         wide = nn.functional.pad(self.norm(states) * mask[:, :, None], (0, 0, margin, margin))
         first, *others = self.along.unbind()
         mixed = wide[:, :length] * first
@@ -42,9 +40,11 @@ class _SeparableConvolution(nn.Module):
 class TextEncoder(nn.Module):
     """Convolutions, self-attention and a feed-forward layer, each a pre-norm residual."""
 
-    def __init__(self, width: int, convolutions: int) -> None:
+    def __init__(self, width: int, convolutions: int, kernel: int = 5) -> None:
         super().__init__()
-        self.convolutions = nn.ModuleList(_SeparableConvolution(width) for _ in range(convolutions))
+        self.convolutions = nn.ModuleList(
+            _SeparableConvolution(width, kernel) for _ in range(convolutions)
+        )
         self.norm, self.attention = nn.LayerNorm(width), Attention(width)
         self.feed_forward = _feed_forward(width)
 

@@ -11,7 +11,7 @@ from lit_rl.core.records import Columns, Spec
 from lit_rl.modules.graph_updater import Labels, LearnedUpdater, Lesson
 from lit_rl.modules.layers.attention import Padded
 from lit_rl.modules.layers.gata_encoder import GataEncoder, GataSizes
-from lit_rl.modules.layers.packing import length_groups, pack, padded, ungroup
+from lit_rl.modules.layers.packing import in_length_groups, length_groups, pack, padded
 from lit_rl.modules.layers.transformer import Decoder
 from lit_rl.text import graph_commands
 from lit_rl.text.graph_commands import COMMAND_WORDS, END, SEPARATOR
@@ -84,8 +84,8 @@ class CommandUpdater(LearnedUpdater):
     def loss(self, items: Columns) -> Tensor:
         """The cross-entropy, summed over the words of the commands."""
         views = items["view"]
-        groups = length_groups([view[0] + view[3] for view in views])
-        return ungroup([self._loss(*views[group].T.tolist()) for group in groups], groups)
+        lengths = views[:, 0] + views[:, 3]
+        return in_length_groups(lengths, lambda group: self._loss(*views[group].T.tolist()))
 
     def _loss(
         self, sources: list[bytes], nodes: list[bytes], edges: list[bytes], targets: list[bytes]

@@ -13,7 +13,7 @@ from lit_rl.modules.graph_updater import Labels, LearnedUpdater, Lesson
 from lit_rl.modules.layers.attention import Padded
 from lit_rl.modules.layers.gata_encoder import GataEncoder, GataSizes
 from lit_rl.modules.layers.lexicon import FIRST_COMMAND, MAX_TOKENS
-from lit_rl.modules.layers.packing import join_sequences, length_groups, ungroup
+from lit_rl.modules.layers.packing import in_length_groups, join_sequences
 from lit_rl.modules.updaters.objectives import Contrast, Generation
 from lit_rl.text.tokens import tokenise
 from lit_rl.text.triples import RELATIONS
@@ -122,11 +122,10 @@ class ContinuousUpdater(LearnedUpdater):
         def pooled(graph: Padded, words: Padded) -> Tensor:
             return torch.cat([side.mean() for side in self.encoder.both_ways(graph, words)], dim=1)
 
-        groups = length_groups(texts)
-        read = [
-            pooled(nodes.rows(g), self.encoder.texts([texts[row] for row in g])) for g in groups
-        ]
-        news = self.news(torch.cat([ungroup(read, groups), pooled(nodes, typed)], dim=1))
+        read = in_length_groups(
+            texts, lambda g: pooled(nodes.rows(g), self.encoder.texts([texts[row] for row in g]))
+        )
+        news = self.news(torch.cat([read, pooled(nodes, typed)], dim=1))
         return self.memory(torch.tanh(news), vectors)  # type: ignore[no-any-return]
 
     def _unfolded(self, vectors: Tensor) -> Tensor:

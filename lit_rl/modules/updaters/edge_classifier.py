@@ -14,7 +14,7 @@ from lit_rl.modules.layers.packing import length_groups, pack, padded, unpack
 from lit_rl.modules.layers.recurrent import lstm_states
 from lit_rl.modules.updaters.edge_views import GAPS, ROLES, EdgeViews
 from lit_rl.text.mentions import tagged_names
-from lit_rl.text.triples import RELATIONS, Graph, Triple
+from lit_rl.text.triples import OPPOSITE, RELATIONS, Graph, Triple
 
 
 class EdgeClassifier(LearnedUpdater):
@@ -23,9 +23,13 @@ class EdgeClassifier(LearnedUpdater):
     Args:
         width: Features of a word, in each direction of reading. Nodes have twice as many.
         hide_names: The chance that a name in a lesson is passed off as a new one.
+        compass: Tell each node which directions its sentences name. Exits are then learned far
+            sooner where every map is new.
     """
 
-    def __init__(self, spec: Spec, width: int = 48, hide_names: float = 0.1) -> None:
+    def __init__(
+        self, spec: Spec, width: int = 48, hide_names: float = 0.1, compass: bool = False
+    ) -> None:
         super().__init__(spec)
         require(
             width > 0 and 0 <= hide_names <= 1, "width must be positive, hide_names from 0 to 1"
@@ -38,12 +42,15 @@ class EdgeClassifier(LearnedUpdater):
         self.tagger = nn.Sequential(nn.Linear(wide, width), nn.ReLU(), nn.Linear(width, 3))
         self.name = nn.Embedding(self.views.names.size, wide)
         self.roles = nn.Linear(ROLES, wide)
+        self.compass = nn.Linear(len(OPPOSITE), wide) if compass else None
         self.mention, self.context = nn.Linear(wide, wide), nn.Linear(wide, wide)
         self.subject = nn.Sequential(nn.LayerNorm(wide), nn.ReLU(), nn.Linear(wide, wide))
         self.object = nn.Sequential(nn.LayerNorm(wide), nn.ReLU(), nn.Linear(wide, wide))
         self.old, self.gap = nn.Linear(len(RELATIONS), width), nn.Embedding(GAPS, width)
         self.change = nn.Linear(width, 2 * len(RELATIONS))
         self.hidden = nn.Sequential(nn.ReLU(), nn.Linear(width, width), nn.ReLU())
+        if self.compass is not None:
+            nn.init.normal_(self.compass.weight)
         nn.init.normal_(self.name.weight, std=0.3)
         nn.init.normal_(self.gap.weight, std=0.3)
         nn.init.constant_(self.change.bias, -5.0)  # Few edges change.
@@ -120,7 +127,7 @@ class EdgeClassifier(LearnedUpdater):
     ) -> Tensor:
         """[all P, relations] the logit that an absent edge is added, or a present one deleted."""
         tensor = self._tensor
-        nodes, node_rows, first_node = unpack(node_tables, 2)
+        nodes, node_rows, first_node = unpack(node_tables, 3)
         spans, span_rows, _ = unpack(span_tables, 2)
         pairs, pair_rows, _ = unpack(pair_tables, 4)
         first_span = np.searchsorted(spans[:, 0] + first_node[span_rows], np.arange(len(nodes)))
@@ -130,6 +137,8 @@ class EdgeClassifier(LearnedUpdater):
         texts = functional.embedding_bag(every, states, tensor(starts), mode="max")
         features = self.mention(mentions) + self.context(texts).index_select(0, tensor(node_rows))
         features += self.name(tensor(nodes[:, 0])) + self.roles(self._bits(nodes[:, 1], ROLES))
+        if self.compass is not None:
+            features += self.compass(self._bits(nodes[:, 2], len(OPPOSITE)))
 
         subjects, objects = (tensor(pairs[:, end] + first_node[pair_rows]) for end in (0, 1))
         subject, subject_factor = self.subject(features).index_select(0, subjects).chunk(2, dim=1)

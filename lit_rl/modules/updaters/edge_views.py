@@ -12,7 +12,7 @@ from lit_rl.modules.layers.packing import pack
 from lit_rl.text.graph_commands import SEPARATOR
 from lit_rl.text.mentions import Mention, find_mentions, hidden_words, tags_of
 from lit_rl.text.tokens import NEW_LINE, tokenise
-from lit_rl.text.triples import EXIT, PLAYER, RELATIONS, STATES, Graph, location, nodes_of
+from lit_rl.text.triples import EXIT, OPPOSITE, PLAYER, RELATIONS, STATES, Graph, location, nodes_of
 from lit_rl.text.vocabulary import UNKNOWN, Vocabulary
 
 MAX_TOKENS = 2000
@@ -29,6 +29,7 @@ GAPS = (2 * _MAX_MENTIONS_APART + 3) * (2 * _MAX_SENTENCES_APART + 1)
 _FIXED = (PLAYER, EXIT, *STATES)
 _BITS = {relation: 1 << number for number, relation in enumerate(RELATIONS)}
 _KNOWN, _CARRIED, _ROOM, _COMMANDED = (1 << bit for bit in range(len(RELATIONS), ROLES))
+_DIRECTION_BITS = {direction: 1 << number for number, direction in enumerate(OPPOSITE)}
 _SENTENCE_ENDS = frozenset((".", "!", "?", NEW_LINE, SEPARATOR))
 _FAR = 1 << 20
 _WORD_DROPOUT = 0.02
@@ -38,7 +39,7 @@ class Question(NamedTuple):
     """The edges that a step may have changed."""
 
     names: list[str]
-    nodes: bytes  # [N, 2] name, roles
+    nodes: bytes  # [N, 3] name, roles, a bit for each direction that it is mentioned with
     spans: bytes  # [M, 2] node, token; by node
     pairs: bytes  # [P, 4] subject, object, the bits of their old edges, gap
 
@@ -109,8 +110,12 @@ class EdgeViews:
         asked[:, numbers[EXIT]] = False
         np.fill_diagonal(asked, False)
 
-        gaps = _gaps(tokens, mentions, numbers)
-        nodes = [(UNKNOWN if n in hidden else self.names[n], roles.get(n, 0)) for n in names]
+        sentences = list(accumulate(token in _SENTENCE_ENDS for token in tokens))
+        gaps, ways = _gaps(sentences, mentions, numbers), _directions(tokens, sentences, mentions)
+        nodes = [
+            (UNKNOWN if n in hidden else self.names[n], roles.get(n, 0), ways.get(n, 0))
+            for n in names
+        ]
         spans = sorted((numbers[n], at) for n, start, end in mentions for at in range(start, end))
         pairs = np.stack([*asked.nonzero(), old[asked], gaps[asked]], axis=1)
         return Question(names, pack(np.array(nodes)), pack(np.array(spans)), pack(pairs))
@@ -125,11 +130,25 @@ def _edge_bits(graph: Graph, numbers: dict[str, int]) -> Array:
     return bits
 
 
-def _gaps(tokens: Sequence[str], mentions: Sequence[Mention], numbers: dict[str, int]) -> Array:
+def _directions(
+    tokens: Sequence[str], sentences: Sequence[int], mentions: Sequence[Mention]
+) -> dict[str, int]:
+    """For each name, the directions in its sentences. The exit has all those of the reply."""
+    reply, found = tokens.index(SEPARATOR), {EXIT: 0}
+    by_sentence: dict[int, int] = {}
+    for at, token in enumerate(tokens):
+        if token in _DIRECTION_BITS:
+            by_sentence[sentences[at]] = by_sentence.get(sentences[at], 0) | _DIRECTION_BITS[token]
+            found[EXIT] |= _DIRECTION_BITS[token] * (at > reply)
+    for name, start, _ in mentions:
+        found[name] = found.get(name, 0) | by_sentence.get(sentences[start], 0)
+    return found
+
+
+def _gaps(sentence: Sequence[int], mentions: Sequence[Mention], numbers: dict[str, int]) -> Array:
     """[N, N] how the nearest mentions of two nodes lie, in mentions and sentences. 0 for none."""
     gaps = np.full((len(numbers), len(numbers)), _FAR * GAPS)
     if len(mentions) > 1:
-        sentence = list(accumulate(token in _SENTENCE_ENDS for token in tokens))
         nodes, sentences = np.array([(numbers[m.name], sentence[m.start]) for m in mentions]).T
         order = np.arange(len(mentions))
         apart, between = order - order[:, None], sentences - sentences[:, None]

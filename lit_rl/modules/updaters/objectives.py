@@ -16,11 +16,10 @@ from lit_rl.modules.layers.gata_encoder import GataEncoder
 from lit_rl.modules.layers.packing import (
     PADDING,
     distinct,
-    length_groups,
+    in_length_groups,
     pack,
     padded,
     split_sequences,
-    ungroup,
 )
 from lit_rl.modules.layers.transformer import Decoder
 from lit_rl.text.graph_commands import END, SEPARATOR
@@ -47,8 +46,8 @@ class Generation(nn.Module):
         rng: np.random.Generator,
     ) -> tuple[Tensor, Tensor]:
         command, graph = encoder.both_ways(typed, nodes)
-        groups, parts = length_groups(texts), []
-        for group in groups:
+
+        def decode(group: list[int]) -> Tensor:
             ids = padded([self.start + texts[row] + self.end for row in group], encoder.device)
             earlier, target = encoder.embedding(ids[:, :-1]), ids[:, 1:]
             states, _ = self.decoder(earlier, command.rows(group), graph.rows(group))
@@ -56,8 +55,9 @@ class Generation(nn.Module):
             logits, rows = self.vocabulary(states[real]), real.nonzero()[:, 0]
             losses = functional.cross_entropy(logits, target[real], reduction="none")
             both = torch.stack([losses, logits.argmax(dim=1) == target[real]], dim=1)
-            parts.append(both.new_zeros(len(group), 2).index_add(0, rows, both) / real.sum(1, True))
-        loss, accuracy = ungroup(parts, groups).unbind(dim=1)
+            return both.new_zeros(len(group), 2).index_add(0, rows, both) / real.sum(1, True)
+
+        loss, accuracy = in_length_groups(texts, decode).unbind(dim=1)
         return loss, accuracy.detach()
 
 
@@ -79,8 +79,7 @@ class Contrast(nn.Module):
     ) -> tuple[Tensor, Tensor]:
         others = [_another(text, own, texts, rng) for text, own in zip(texts, replies, strict=True)]
         once, places = distinct([*texts, *others])
-        groups = length_groups(once)
-        means = ungroup([encoder.texts([once[at] for at in g]).mean() for g in groups], groups)
+        means = in_length_groups(once, lambda g: encoder.texts([once[at] for at in g]).mean())
         sides = torch.cat([side.mean() for side in encoder.both_ways(typed, nodes)], dim=1)
         pairs = means[places].view(2, len(texts), -1) * self.bilinear(sides)
         true, false = pairs.sum(dim=2) * pairs.shape[2] ** -0.5 + self.bias

@@ -1,0 +1,1 @@
+"""The answerers that ship."""
