@@ -178,6 +178,8 @@ class Experiment:
         """Reads the data and checks the options first, so that a mistake leaves no files."""
         with quiet_lightning(), ExitStack() as stack:
             trainer = self._cli.make_trainer(callbacks)
+            for owner, spec in self.agent.specs.items():
+                self.data.check_spec(spec, owner)
             self.data.check(command, self.agent.seen_tasks)
             if not self._settings["fast_dev_run"]:
                 self.run_dir.mkdir(parents=True, exist_ok=True)

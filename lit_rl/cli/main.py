@@ -18,7 +18,7 @@ _COMMANDS = {
     "test": ("training", "Score a checkpoint on unseen tasks: lit-rl test --ckpt_path P"),
     "predict": ("training", "Write what a checkpoint does on every test task"),
     "list": ("listing", "Show the shipped configs and trained agents"),
-    "play": ("play", "Play a text game, or watch an agent play it"),
+    "play": ("play", "Play a text game or a question, or watch an agent play it"),
 }
 
 

@@ -20,6 +20,7 @@ _LOG_LEVELS = {
 _IRRELEVANT_WARNINGS = (
     "LeafSpec",
     "will be removed in v5",
+    "From v5.0.0",
     "only one JsonargparseDeprecationWarning",
     "does not have many workers",
     "GPU available but not used",

@@ -2,34 +2,38 @@
 
 import io
 import json
-import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
+from typing import get_args
 
 from lit_rl.cli.arguments import Parser
 from lit_rl.cli.display import printable
+from lit_rl.cli.games import ChosenGame, choose_game
 from lit_rl.cli.thoughts import Turn, describe, turns, write_page
 from lit_rl.core.errors import UserError, require
-from lit_rl.datamodules.cooking.games import GameEntry, Launcher, builtin_game, read_game
-from lit_rl.datamodules.cooking.options import level_options
+from lit_rl.datamodules.qait.options import Map, Mode
 from lit_rl.datamodules.textgame.env import EngineFailure, Game
-
-_LEVEL = re.compile(r"(level-|rl-)?\d+|(recipe|take|go)\d+(\+\w+)*")
 
 
 def run(command: str, arguments: list[str]) -> None:
     parser = Parser("lit-rl play", "Play a text game, or watch an agent play it.")
     add = parser.add_argument
-    add("game", help="a TextWorld .json or .z8 file, or a level to generate, such as level-4")
-    add("--seed", type=int, default=0, help="which game of the level (default 0)")
+    add(
+        "game",
+        help="a TextWorld .json or .z8 file; a cooking level, such as level-4; "
+        "or a question: qait/location, qait/existence or qait/attribute",
+    )
+    add("--seed", type=int, default=0, help="which generated game (default 0)")
+    add("--mode", choices=get_args(Mode), help="of a question, as in --data.mode")
+    add("--map", choices=get_args(Map), help="of a question, as in --data.map")
     add("--ckpt_path", help="the agent that plays: a checkpoint or zoo:NAME")
-    add("--max_steps", type=int, default=100, help="an agent's step limit (default 100)")
+    add("--max_steps", type=int, help="an agent's step limit (default 100; for a question, 50)")
     add("--json", action="store_true", help="print one JSON object for each reply")
     add("--html", type=Path, metavar="FILE", help="also write an agent's game as a page")
     add("--engine", choices=["auto", "textworld"], default="auto", help="as in --data.engine")
     options = parser.parse_args(arguments)
-    require(options.max_steps > 0, "--max_steps must be positive")
+    require(options.max_steps is None or options.max_steps > 0, "--max_steps must be positive")
     if options.html:
         require(bool(options.ckpt_path), "--html shows an agent's game: add --ckpt_path")
         is_page = options.html.suffix.lower() in (".html", ".htm")
@@ -37,22 +41,18 @@ def run(command: str, arguments: list[str]) -> None:
             is_page or not options.html.exists(), f"{options.html}: exists, and is no .html file"
         )
 
-    if _LEVEL.fullmatch(options.game) and not Path(options.game).exists():
-        entry = builtin_game(level_options(options.game), "test", options.seed)
-    else:
-        entry = read_game(Path(options.game))
-    launcher = Launcher(real=options.engine == "textworld")
-    game = launcher.start(entry)
+    chosen = choose_game(options)
+    game = chosen.start()
     played: list[Turn] = []
     if options.ckpt_path:
-        played = _agent_turns(options.ckpt_path, entry, launcher, options.max_steps)
+        played = _agent_turns(options.ckpt_path, chosen)
         commands: Iterator[str] = (turn.command for turn in played[1:])
     else:
         commands = _typed_commands(prompt=sys.stdin.isatty() and not options.json)
     if options.html:
         agent = options.ckpt_path  # A page gets shared, so it names no folder.
         agent = agent if agent.startswith("zoo:") else Path(agent).name
-        write_page(options.html, f"{agent} plays {entry.task.name}", played)
+        write_page(options.html, f"{agent} plays {chosen.task.name}", played, chosen.question)
     echo, thoughts = bool(played) or not sys.stdin.isatty(), iter(played)
 
     _show(game, game.opening, options.json, next(thoughts, None))
@@ -90,6 +90,7 @@ def _show(game: Game, text: str, as_json: bool, turn: Turn | None) -> None:
             "added": turn.added,
             "deleted": turn.deleted,
             "values": turn.values,
+            **({"answers": turn.answers} if turn.answers else {}),
         }
     print(json.dumps(record), flush=True)
 
@@ -106,10 +107,10 @@ def _typed_commands(prompt: bool) -> Iterator[str]:
             return
 
 
-def _agent_turns(ckpt_path: str, entry: GameEntry, launcher: Launcher, limit: int) -> list[Turn]:
+def _agent_turns(ckpt_path: str, chosen: ChosenGame) -> list[Turn]:
     from lit_rl.acting import BatchedEnv
     from lit_rl.cli.experiment import load_agent
-    from lit_rl.datamodules.textgame.env import TextGameEnv
 
-    env = BatchedEnv(lambda: TextGameEnv(lambda task: launcher.start(entry), limit))
-    return turns(load_agent(ckpt_path).play(env, [entry.task])[0])
+    agent = load_agent(ckpt_path)
+    chosen.check_spec(agent.spec, ckpt_path)
+    return turns(agent.play(BatchedEnv(chosen.make_env), [chosen.task])[0])

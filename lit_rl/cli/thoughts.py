@@ -23,20 +23,23 @@ class Turn(NamedTuple):
     deleted: list[Triple]
     values: list[tuple[str, float]]
     """Of the best commands to type next. Empty at the end, and for an agent that has none."""
+    answers: list[tuple[str, float]]
+    """The likeliest answers with their probabilities, if it is about to answer."""
 
 
 def turns(episode: Episode) -> list[Turn]:
     blank: Graph = frozenset()
     graphs = [blank, *episode.notes.get("graph", [blank] * (episode.length + 1))]
-    values: list[list[tuple[str, float]]]
-    values = [*episode.notes.get("values", [[]] * episode.length), []]
+    nothing: list[list[tuple[str, float]]] = [[]] * episode.length
+    values = [*episode.notes.get("values", nothing), []]
+    answers = [*episode.notes.get("answers", nothing), []]
     scores = [0.0, *episode.rewards["score"].cumsum().tolist()]
     made = []
     for step, command in enumerate(["", *episode.actions]):
         edits = difference(graphs[step], graphs[step + 1])
         added, deleted = ([t for verb, t in edits if verb == kind] for kind in ("add", "delete"))
         text = episode.observations[step].text
-        made.append(Turn(command, text, scores[step], added, deleted, values[step]))
+        made.append(Turn(command, text, scores[step], added, deleted, values[step], answers[step]))
     return made
 
 
@@ -46,6 +49,7 @@ def describe(turn: Turn) -> str:
         "learns": [_fact(triple) for triple in turn.added],
         "drops": [_fact(triple) for triple in turn.deleted],
         "weighs": [f"{command} {value:.2f}" for command, value in turn.values],
+        "thinks": [f"{answer} {chance:.0%}" for answer, chance in turn.answers],
     }
     lines = []
     for label, items in parts.items():
@@ -59,9 +63,10 @@ def describe(turn: Turn) -> str:
     return "\n".join(lines)
 
 
-def write_page(path: Path, title: str, played: list[Turn]) -> None:
+def write_page(path: Path, title: str, played: list[Turn], question: str = "") -> None:
     """One file that needs no network. The game's words reach it only as JSON, never as markup."""
-    data = json.dumps({"title": title, "turns": [turn._asdict() for turn in played]})
+    steps = [turn._asdict() for turn in played]
+    data = json.dumps({"title": title, "question": question, "turns": steps})
     for mark in "<>&":
         data = data.replace(mark, f"\\u{ord(mark):04x}")
     template = (files("lit_rl.cli") / "page.html").read_text(encoding="utf-8")

@@ -18,6 +18,12 @@ from lit_rl.zoo import zoo_agents
 BEST = "run/checkpoints/best.ckpt"
 LIST = "admissible_commands"
 HELP = {
+    "qait/updater": [LIST, "word_masks"],
+    "qait/random": ["word_masks"],
+    "qait/paper-*": ["description", "word_masks"],
+    "qait/small-*": ["description", "word_masks"],
+    "qait/no-graph": ["description", "word_masks"],
+    "qait/*": [],
     "*updater*": [LIST, "walkthrough"],  # What their scripted player is given.
     "*/full-graph": [LIST, "full_graph"],
     "*-gtf": [LIST, "full_graph"],
@@ -29,11 +35,17 @@ HELP = {
     "*": [LIST],
 }
 SMALLEST = [
-    *("--data.generator=builtin", "--data.train.textworld=0", "--data.valid.textworld=0"),
-    *("--data.levels=1", "--data.train_steps=3", "--data.max_steps=3", "--model.batch_size=2"),
-    *("--collector.warmup_steps=1", "--collector.steps_per_update=1"),
+    *("--data.train_steps=3", "--data.max_steps=3", "--model.batch_size=2"),
+    *("--collector.warmup_steps=1", "--collector.steps_per_update=1", "--trainer.max_epochs=1"),
     *("--collector.episodes=2", "--collector.updates_per_epoch=2"),
 ]
+FEW_GAMES = [
+    *TINY_DATA,
+    *("--data.generator=builtin", "--data.train.textworld=0", "--data.valid.textworld=0"),
+    "--data.levels=1",
+]
+FEW_QUESTIONS = ["--data.valid_games=2", "--data.test_games=10"]
+SCRIPTED = ("random", "walkthrough", "solver", "start-room")
 
 
 @pytest.fixture
@@ -53,10 +65,11 @@ def files(folder):
     ],
 )
 def test_every_config_runs_and_declares_its_help(cli, request, name):
-    if name in ("cooking/random", "cooking/walkthrough"):
-        cli("test", "-c", name, *TINY_DATA, "--run_dir=run")
+    few = FEW_QUESTIONS if name.startswith("qait/") else FEW_GAMES
+    if name.endswith(SCRIPTED):
+        cli("test", "-c", name, *few, "--run_dir=run")
     else:
-        options = [*TINY, *SMALLEST]
+        options = [*few, *SMALLEST, *["--model.answers.batch_size=2"] * ("qait/paper" in name)]
         if name == "textworld/games":
             options.append(f"--data.games={request.getfixturevalue('cooking_files')[0].parent}")
         if name.endswith(("paper-gata-og", "paper-gata-coc")):
@@ -69,7 +82,7 @@ def test_every_config_runs_and_declares_its_help(cli, request, name):
     assert found["conditions"]["help"] == expected
     scores = [task["score"] for task in found["tasks"]]
     assert found["metrics"]["test/score"] == pytest.approx(sum(scores) / len(scores))
-    assert (found["metrics"]["test/score"] == 1) == (name == "cooking/walkthrough")
+    assert (found["metrics"]["test/score"] == 1) == name.endswith(("walkthrough", "solver"))
 
 
 @pytest.mark.usefixtures("trained")
@@ -136,13 +149,14 @@ def test_one_line_of_python_builds_a_config_with_another_submodule():
 
 
 @pytest.mark.parametrize(
-    ("count", "tolerance"),
-    [(["--data.test.count=2"], 0.15), pytest.param([], 0.005, marks=pytest.mark.slow)],
+    ("few", "tolerance"),
+    [(True, 0.15), pytest.param(False, 0.005, marks=pytest.mark.slow)],
     ids=["a-few-games", "all"],
 )
 @pytest.mark.parametrize("name", zoo_agents())
-def test_a_zoo_agent_reproduces_its_listed_score(cli, name, count, tolerance):
-    cli("test", "--ckpt_path", name, *count, "--run_dir=run")
+def test_a_zoo_agent_reproduces_its_listed_score(cli, name, few, tolerance):
+    count = "--data.test_games=15" if "qait/" in name else "--data.test.count=2"
+    cli("test", "--ckpt_path", name, *[count] * few, "--run_dir=run")
     listed = json.loads((CONFIGS / "measured.json").read_text())[name]["score"]
     assert results("run")["metrics"]["test/score"] == pytest.approx(listed, abs=tolerance)
     assert results("run")["conditions"]["games"] == "builtin"
@@ -153,7 +167,9 @@ def test_list_has_a_line_for_everything_shipped(cli):
     assert [line.split()[0] for line in lines] == [*shipped_configs(), *zoo_agents()]
 
 
-@pytest.mark.parametrize("arguments", [["--help"], ["list"], ["play", "level-1"]])
+@pytest.mark.parametrize(
+    "arguments", [["--help"], ["list"], ["play", "level-1"], ["play", "qait/attribute"]]
+)
 def test_commands_without_a_model_do_not_import_torch(arguments):
     program = (
         "import sys; from lit_rl.cli.main import main; main(); assert 'torch' not in sys.modules"

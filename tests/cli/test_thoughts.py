@@ -14,8 +14,16 @@ from lit_rl.cli.thoughts import Turn, write_page
 PLAY = ["play", "level-1", "--ckpt_path=zoo:cooking/agent"]
 MARKUP = "</script><img src=x onerror=alert(1)><!-- &amp; GAME_DATA \u2028"
 MARKED_TURNS = [
-    Turn("", "Opening", 0, [("player", "hall", "at")], [], [(MARKUP, 1.0)]),
-    Turn(MARKUP, MARKUP, 1, [(MARKUP, "hall", "at"), ("exit", MARKUP + "2", "east_of")], [], []),
+    Turn("", "Opening", 0, [("player", "hall", "at")], [], [(MARKUP, 1.0)], []),
+    Turn(
+        MARKUP,
+        MARKUP,
+        1,
+        [(MARKUP, "hall", "at"), ("exit", MARKUP + "2", "east_of")],
+        [],
+        [],
+        [(MARKUP, 0.5)],
+    ),
 ]
 
 
@@ -52,7 +60,7 @@ def test_game_text_reaches_the_page_only_as_data():
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="chromium is not on the PATH")
 def test_a_browser_shows_game_text_as_text(tmp_path):
-    write_page(tmp_path / "page.html", MARKUP, MARKED_TURNS)
+    write_page(tmp_path / "page.html", MARKUP, MARKED_TURNS, MARKUP)
     quiet = ["background-networking", "component-update", "sync", "gpu", "quic"]
     flags = ["--headless", "--no-first-run", *(f"--disable-{name}" for name in quiet)]
     flags += ["--no-sandbox"] * (os.geteuid() == 0) + [f"--user-data-dir={tmp_path / 'profile'}"]
@@ -60,4 +68,9 @@ def test_a_browser_shows_game_text_as_text(tmp_path):
     page = subprocess.run(command, capture_output=True, text=True, timeout=120, check=True).stdout
     assert "Step 1 of 1" in page and "<img" not in page
     assert "&lt;img" in re.search(r"<svg.*</svg>", page, re.DOTALL)[0]
-    assert "&lt;img" in re.search(r'<div id="text">.*?</div>', page, re.DOTALL)[0]
+    for part in (
+        '<div id="text">.*?</div>',
+        '<div id="question">.*?</div>',
+        'id="answers".*?</ul>',
+    ):
+        assert "&lt;img" in re.search(part, page, re.DOTALL)[0]
