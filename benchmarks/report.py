@@ -6,30 +6,19 @@ A table replaces whatever stands between `<!-- table:NAME -->` and `<!-- end -->
 import json
 import re
 
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from benchmarks.jobs import HARDEST, WAVES
+from benchmarks.cooking import tables as cooking
+from benchmarks.cooking.jobs import HARDEST
+from benchmarks.qait import tables as qait
+from benchmarks.qait.jobs import KINDS
+from benchmarks.scores import WAVES
 from benchmarks.store import ROOT, Record
-from benchmarks.tables import metric, runs, tables, training_seconds
+from benchmarks.tables import draw_curves, metric, training_seconds
 from lit_rl.cli.shipped import shipped_configs
 from lit_rl.core.files import write_text
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-
-
-def draw_curves(axes: Axes, title: str, labels: dict[str, str], key: str) -> None:
-    """A line a seed."""
-    for number, (name, label) in enumerate(labels.items()):
-        for seed, run in enumerate(runs(name)):
-            steps = [count / 1000 for count in run["curve"]["env_steps"]]
-            shown = None if seed else label
-            axes.plot(
-                steps, run["curve"][key], f"C{number}o-", markersize=3, alpha=0.8, label=shown
-            )
-    axes.set(title=title, xlabel="environment steps (thousands)", xlim=(0, None), ylim=(0, 1.03))
-    axes.grid(alpha=0.3)
-    axes.legend(loc="center right")
 
 
 def plot_curves() -> None:
@@ -41,6 +30,13 @@ def plot_curves() -> None:
     draw_curves(right, "The hardest games", labels, f"val/score/{HARDEST}")
     left.set_ylabel("validation score")
     figure.savefig(ROOT / "docs" / "cooking-curves.png", dpi=110)
+
+    figure = Figure(figsize=(9, 3.4), layout="constrained")
+    for axes, kind in zip(figure.subplots(1, 3, sharey=True), KINDS, strict=True):
+        qait.draw(axes, kind)
+    figure.axes[0].set_ylabel("validation accuracy")
+    figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=4)
+    figure.savefig(ROOT / "docs" / "qait-curves.png", dpi=110)
 
 
 def listed_figures() -> Record:
@@ -60,7 +56,7 @@ def filled(text: str, made: dict[str, str]) -> str:
 
 
 def main() -> None:
-    made = tables()
+    made = cooking.tables() | qait.tables()
     for page in PAGES:
         write_text(page, filled(page.read_text(encoding="utf-8"), made))
     write_text(ROOT / "configs" / "measured.json", json.dumps(listed_figures(), indent=1) + "\n")

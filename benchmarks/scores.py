@@ -14,11 +14,15 @@ from concurrent.futures import ThreadPoolExecutor
 from fnmatch import fnmatch
 from pathlib import Path
 
-from benchmarks.jobs import OTHER_GAMES, PUBLISHED_GAMES, RUNS, WAVES, Job
+from benchmarks.cooking import jobs as cooking
+from benchmarks.cooking.jobs import OTHER_GAMES, PUBLISHED_GAMES
+from benchmarks.jobs import RUNS, Job
+from benchmarks.qait import jobs as qait
 from benchmarks.store import ROOT, Record, load, save
 from lit_rl.core.files import read_json
 from lit_rl.zoo import ZOO
 
+WAVES = [first + second for first, second in zip(cooking.WAVES, qait.WAVES, strict=True)]
 OTHER_SPLITS = {"train": range(40), "valid": range(100, 110), "test": range(200, 220)}
 
 

@@ -1,0 +1,100 @@
+"""The runs on cooking games. Each wave needs the checkpoints of those before it."""
+
+from benchmarks.jobs import RUNS, Job, checkpoint_of, trained
+
+PUBLISHED_GAMES = RUNS / "games" / "published"
+HARDEST = "recipe5+take5+go12+open+cook+cut+drop"
+PUBLISHED_AGENTS = (
+    *("tr-dqn", "tr-drqn", "tr-drqn-plus"),
+    *("gata-gtf", "gata-gtp", "gata-og", "gata-coc", "lstm-dqn"),
+)
+OTHER_GAMES = {
+    "coin-collector": ("tw-coin_collector", "--level", "110"),
+    "treasure-hunter": ("tw-treasure_hunter", "--level", "8"),
+}
+
+_REAL = "--data.generator=textworld"
+_ON_LEVELS = (_REAL, "--data.levels=1,2,3,4", "--data.test.count=100")
+_ON_HARDEST = (_REAL, f"--data.levels={HARDEST}", "--data.test.count=100")
+_ON_BOTH = (_REAL, f"--data.levels=1,2,3,4,{HARDEST}")
+_ON_TRAINING_GAMES = (
+    *("--data.test.seeds=train", "--data.test.foods=train", "--data.test.count=5"),
+    "--data.allow_seen=true",
+)
+
+
+def _zoo(name: str) -> tuple[str, str]:
+    return "--ckpt_path", f"zoo:cooking/{name}"
+
+
+def _updaters() -> list[Job]:
+    names = ("updater", "updater-commands", "small-updater-og", "small-updater-coc")
+    return [job for name in names for job in trained(f"cooking/{name}", ships=f"cooking/{name}")]
+
+
+def _agents() -> list[Job]:
+    jobs = [
+        *trained("cooking/hard", ships="cooking/agent"),
+        *trained("cooking/no-list", ships="cooking/no-list"),
+        *trained("cooking/seen-graph", ships="cooking/seen-graph"),
+        *trained("cooking/quick", seeds=3),
+        *(job for name in ("levels", "full-graph", "blind") for job in trained(f"cooking/{name}")),
+        *(job for name in PUBLISHED_AGENTS for job in trained(f"cooking/small-{name}")),
+        Job("cooking/blind-textworld", ("-c", "cooking/blind", _REAL, "--data.train.count=100")),
+    ]
+    for name in OTHER_GAMES:
+        games = f"--data.games={RUNS / 'games' / name}"
+        jobs.append(Job(f"textworld/{name}", ("-c", "textworld/games", games)))
+        jobs.append(Job(f"textworld/{name}-random", (), ("-c", "cooking/random", games)))
+    return jobs
+
+
+def _references() -> list[Job]:
+    random = ("-c", "cooking/random")
+    jobs = [Job("cooking/random-hardest", (), (*random, *_ON_HARDEST))]
+    for name in ("random", "walkthrough"):
+        config = ("-c", f"cooking/{name}")
+        jobs += [
+            Job(f"cooking/{name}", (), config),
+            Job(f"cooking/{name}-textworld", (), (*config, _REAL)),
+        ]
+    for name, level in (("level-1", "1"), ("rl-1", "rl-1")):
+        level_only = (*random, _REAL, f"--data.levels={level}")
+        jobs.append(Job(f"cooking/random-{name}", (), level_only))
+        own = (*level_only, *_ON_TRAINING_GAMES)
+        jobs += [Job(f"cooking/random-{name}-own", (), own, seed) for seed in range(4)]
+    return [
+        *jobs,
+        Job("cooking/random-published", (), (*random, f"--data.games={PUBLISHED_GAMES}")),
+    ]
+
+
+def _transfers() -> list[Job]:
+    """Checkpoints on other games, with other players, or in the other engine."""
+    random = "--model.player=lit_rl.acting.RandomActor"
+    harmless = "--model.player.ignore_commands=(eat|drink|cook|slice|dice|chop|prepare) .*"
+    tests = {
+        "updater-textworld": (*_zoo("updater"), *_ON_BOTH),
+        "updater-random": (*_zoo("updater"), *_ON_BOTH, random),
+        "updater-wander": (*_zoo("updater"), *_ON_BOTH, random, harmless),
+        "updater-published": (*_zoo("updater"), f"--data.games={PUBLISHED_GAMES}"),
+        "seen-graph-textworld": (*_zoo("seen-graph"), *_ON_LEVELS),
+        "seen-graph-hardest": (*_zoo("seen-graph"), *_ON_HARDEST),
+    }
+    for name in ("updater-commands", "small-updater-og", "small-updater-coc"):
+        tests[f"{name}-textworld"] = (*_zoo(name), _REAL)
+    for name, zoo in (("hard", _zoo("agent")), ("no-list", _zoo("no-list"))):
+        tests[f"{name}-textworld"] = (*zoo, *_ON_LEVELS)
+        tests[f"{name}-hardest"] = (*zoo, *_ON_HARDEST)
+        tests[f"{name}-published"] = (*zoo, f"--data.games={PUBLISHED_GAMES}")
+    few = (*_zoo("agent"), *_ON_BOTH, "--data.test.count=10")
+    tests |= {"hard-our-engine": few, "hard-real-engine": (*few, "--data.engine=textworld")}
+    for name in PUBLISHED_AGENTS:
+        tests[f"small-{name}-own"] = (
+            *checkpoint_of(f"cooking/small-{name}", "last"),
+            *_ON_TRAINING_GAMES,
+        )
+    return [Job(f"cooking/{name}", (), test) for name, test in tests.items()]
+
+
+WAVES = (_updaters(), _agents() + _references(), _transfers())

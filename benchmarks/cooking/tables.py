@@ -1,0 +1,168 @@
+"""The tables of cooking games, from `results/`."""
+
+from benchmarks.cooking.jobs import OTHER_GAMES, PUBLISHED_AGENTS
+from benchmarks.store import load
+from benchmarks.tables import cost_table, help_given, markdown, metric, minutes, runs
+
+LEVELS = [f"level-{number}" for number in range(1, 5)]
+
+
+def level_table(rows: dict[str, str]) -> str:
+    header = ["Agent", "Help", "Level 1", "Level 2", "Level 3", "Level 4", "All", "Wins"]
+    lines = [
+        [
+            *(label, help_given(name), *(metric(name, f"score/{level}") for level in LEVELS)),
+            *(metric(name, spread=True), metric(name, "won"), str(len(runs(name))), minutes(name)),
+        ]
+        for label, name in rows.items()
+    ]
+    return markdown([*header, "Seeds", "CPU min"], lines)
+
+
+def headline_table() -> str:
+    rows = {
+        "`zoo:cooking/agent`": "hard",
+        "`zoo:cooking/no-list`": "no-list",
+        "Random": "random",
+    }
+    lines = []
+    for label, name in rows.items():
+        real, hardest = f"{name}-textworld", f"{name}-hardest"
+        levels = [metric(real, f"score/{level}") for level in LEVELS]
+        last = metric(hardest), metric(hardest, "won"), minutes(real)
+        lines.append([label, help_given(real), *levels, *last])
+    levels = [level.replace("level-", "Level ") for level in LEVELS]
+    return markdown(["Agent", "Help", *levels, "Hardest", "Hardest won", "CPU min"], lines)
+
+
+def plain_table(rows: dict[str, str]) -> str:
+    lines = [
+        [
+            label,
+            str(runs(name)[0]["tasks"]),
+            metric(name),
+            metric(name, "won"),
+            metric(name, "steps", 1),
+        ]
+        for label, name in rows.items()
+    ]
+    return markdown(["Run", "Games", "Score", "Wins", "Steps"], lines)
+
+
+def updater_table(rows: dict[str, str]) -> str:
+    columns = {
+        "no_change_f1": "Changing nothing",
+        "teacher_forced_f1": "Teacher-forced F1",
+        "free_run_f1": "Free-run F1",
+        "final_f1": "Final F1",
+        "final_exact": "Final graph exact",
+    }
+    lines = [
+        [
+            *(label, str(runs(name)[0]["tasks"]), metric(name, "steps", 0)),
+            *(metric(name, key) for key in columns),
+            minutes(name),
+        ]
+        for label, name in rows.items()
+    ]
+    return markdown(["Updater and play", "Games", "Steps", *columns.values(), "CPU min"], lines)
+
+
+def continuous_table() -> str:
+    names = {
+        f"`cooking/small-updater-{kind}`": f"small-updater-{kind}-textworld"
+        for kind in ("og", "coc")
+    }
+    lines = [
+        [label, metric(name, "accuracy"), metric(name, "shuffled_accuracy"), minutes(name)]
+        for label, name in names.items()
+    ]
+    return markdown(["Config", "Accuracy", "With another step's graph", "CPU min"], lines)
+
+
+def published_table() -> str:
+    lines = []
+    for level in ("level-1", "rl-1"):
+        names = [f"small-{agent}" for agent in PUBLISHED_AGENTS]
+        rows = {f"`cooking/{n}`": n for n in names if runs(n)[0]["conditions"]["levels"] == [level]}
+        for label, name in (rows | {"Random": f"random-{level}"} if rows else {}).items():
+            scores = metric(f"{name}-own"), metric(name), metric(name, "won")
+            lines.append([label, level, help_given(name), *scores, minutes(name)])
+    header = ["Agent", "Level", "Help", "Training games", "Unseen games", "Unseen won", "CPU min"]
+    return markdown(header, lines)
+
+
+def speed_table() -> str:
+    (speed,) = load("speed")
+    engine, made, training = speed["engine"], speed["generator"], speed["training"]
+
+    def versus(label: str, ours: float, theirs: float, who: str = "TextWorld") -> list[str]:
+        baseline = f"{theirs:,.0f}" if theirs > 10 else f"{theirs:.2f}"
+        return [label, f"{ours:,.0f}", f"{who}: {baseline}", f"{ours / theirs:,.0f} times"]
+
+    full, bare = training["lightning_seconds"], training["bare_seconds"]
+    ours, theirs = (
+        r["env_steps"] / r["cpu_seconds"] for r in load("gata-speed") + load("gata-original")
+    )
+    rows = [
+        versus("Steps a second, seen graph", engine["seen_graph"], engine["textworld"]),
+        versus("Steps a second, full graph", engine["full_graph"], engine["textworld"]),
+        versus("Games a second, the four levels", made["levels"], made["textworld"]),
+        ["Games a second, the hardest options", f"{made['hardest']:,.0f}", "", ""],
+        versus("GATA-GTF, training steps a second", ours, theirs, "GATA's code"),
+        [
+            "Seconds to train `cooking/seen-graph`",
+            f"{full:.1f}",
+            f"Bare loop: {bare:.1f}",
+            f"Lightning, logging and checkpoints take {1 - bare / full:.1%}",
+        ],
+        ["Replay bytes a transition, in memory", f"{training['replay_bytes']:,.0f}", "", ""],
+        ["The same in `last.ckpt`", f"{training['checkpoint_bytes']:,.0f}", "", ""],
+    ]
+    table = markdown(["Measure", "lit-rl", "Baseline", "Ratio"], rows)
+    return f"{table}\n\nOn: {speed['machine']}."
+
+
+def tables() -> dict[str, str]:
+    zoo = {"`zoo:cooking/agent`": "hard", "`zoo:cooking/no-list`": "no-list"}
+    seen_graph, random = {"`zoo:cooking/seen-graph`": "seen-graph"}, {"Random": "random"}
+
+    def on(games: str, rows: dict[str, str]) -> dict[str, str]:
+        return {label: f"{name}-{games}" for label, name in rows.items()}
+
+    built_in = ("quick", "seen-graph", "full-graph", "blind", "random", "walkthrough")
+    references = {"No graph": "blind", **random, "Walkthrough": "walkthrough"}
+    return {
+        "headline": headline_table(),
+        "builtin": level_table({f"`cooking/{name}`": name for name in built_in}),
+        "textworld": level_table(
+            {**on("textworld", zoo), "`cooking/levels`": "levels"}
+            | on("textworld", seen_graph | references)
+        ),
+        "hardest": plain_table(on("hardest", zoo | seen_graph | random)),
+        "published-games": plain_table(on("published", zoo | random)),
+        "engines": plain_table(
+            {"Our engine": "hard-our-engine", "Real TextWorld": "hard-real-engine"}
+        ),
+        "updaters": updater_table(
+            {
+                "`EdgeClassifier`, walkthrough then random": "updater-textworld",
+                "`EdgeClassifier`, random": "updater-random",
+                "`EdgeClassifier`, random without ending the game": "updater-wander",
+                "`EdgeClassifier`, published games": "updater-published",
+                "`CommandUpdater`, walkthrough then random": "updater-commands-textworld",
+            }
+        ),
+        "continuous": continuous_table(),
+        "published-agents": published_table(),
+        "other-games": plain_table(
+            {
+                f"{kind.replace('-', ' ').capitalize()}, {agent}": f"textworld/{kind}{suffix}"
+                for kind in OTHER_GAMES
+                for agent, suffix in (("`textworld/games`", ""), ("random", "-random"))
+            }
+        ),
+        "cost": cost_table([f"cooking/{name}" for name in ("quick", "updater", "hard", "no-list")]),
+        "other-cost": cost_table([f"textworld/{kind}" for kind in OTHER_GAMES]),
+        "speed": speed_table(),
+    }
