@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 
 from benchmarks.cooking import tables as cooking
 from benchmarks.cooking.jobs import HARDEST
+from benchmarks.imrc import tables as imrc
 from benchmarks.qait import tables as qait
 from benchmarks.qait.jobs import KINDS
 from benchmarks.scores import WAVES
@@ -38,6 +39,12 @@ def plot_curves() -> None:
     figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=4)
     figure.savefig(ROOT / "docs" / "qait-curves.png", dpi=110)
 
+    figure = Figure(figsize=(9, 3.4), layout="constrained")
+    imrc.draw(*figure.subplots(1, 2, sharey=True))
+    figure.axes[0].set_ylabel("on validation questions")
+    figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=6)
+    figure.savefig(ROOT / "docs" / "imrc-curves.png", dpi=110)
+
 
 def listed_figures() -> Record:
     """What `lit-rl list` prints: each config and zoo agent on its own test games."""
@@ -56,7 +63,7 @@ def filled(text: str, made: dict[str, str]) -> str:
 
 
 def main() -> None:
-    made = cooking.tables() | qait.tables()
+    made = cooking.tables() | qait.tables() | imrc.tables()
     for page in PAGES:
         write_text(page, filled(page.read_text(encoding="utf-8"), made))
     write_text(ROOT / "configs" / "measured.json", json.dumps(listed_figures(), indent=1) + "\n")

@@ -12,18 +12,23 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from fnmatch import fnmatch
+from itertools import chain
 from pathlib import Path
 
 from benchmarks.cooking import jobs as cooking
 from benchmarks.cooking.jobs import OTHER_GAMES, PUBLISHED_GAMES
+from benchmarks.imrc import jobs as imrc
 from benchmarks.jobs import RUNS, Job
 from benchmarks.qait import jobs as qait
 from benchmarks.store import ROOT, Record, load, save
-from lit_rl.core.files import read_json
+from lit_rl.core.files import cache_dir, read_json
 from lit_rl.zoo import ZOO
 
-WAVES = [first + second for first, second in zip(cooking.WAVES, qait.WAVES, strict=True)]
+WAVES = [[*chain(*own)] for own in zip(cooking.WAVES, qait.WAVES, imrc.WAVES, strict=True)]
+REFERENCE_DATA = ROOT / os.environ.get("LIT_RL_REFERENCE_DATA", "../shared/data")
 OTHER_SPLITS = {"train": range(40), "valid": range(100, 110), "test": range(200, 220)}
+
+_CURVES = ("val/score", "val/sufficient_information", "env_steps", "cpu_seconds")
 
 
 def make_other_games(name: str) -> None:
@@ -42,11 +47,18 @@ def make_other_games(name: str) -> None:
 
 def gather_published_games() -> None:
     """The reference data also holds JSON files that are no games."""
-    data = ROOT / os.environ.get("LIT_RL_REFERENCE_DATA", "../shared/data") / "textworld"
-    for story in data.rglob("*.z8"):
+    for story in (REFERENCE_DATA / "textworld").rglob("*.z8"):
         PUBLISHED_GAMES.mkdir(parents=True, exist_ok=True)
         for path in (story, story.with_suffix(".json")):
             shutil.copyfile(path, PUBLISHED_GAMES / path.name)
+
+
+def gather_squad() -> None:
+    """Into the cache, so that a shipped checkpoint's config names no folder."""
+    for path in (REFERENCE_DATA / "squad").glob("*-v1.1.json.gz"):
+        if not (cached := cache_dir() / "squad" / path.name).exists():
+            cached.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(path, cached)
 
 
 def lit_rl(*arguments: str) -> Record:
@@ -77,7 +89,7 @@ def run(job: Job) -> None:
         record["fit_command"] = lit_rl("fit", *job.fit, seed, f"--run_dir={folder}")
         with (folder / "metrics.csv").open(newline="") as file:
             rows = [row for row in csv.DictReader(file) if row["val/score"]]
-        columns = [c for c in rows[0] if c.startswith(("val/score", "env_steps", "cpu_seconds"))]
+        columns = [column for column in rows[0] if column.startswith(_CURVES)]
         record["curve"] = {column: [float(row[column]) for row in rows] for column in columns}
         best, shipped = folder / "checkpoints" / "best.ckpt", ZOO / f"{job.ships}.ckpt"
         if job.ships and not shipped.exists():
@@ -99,6 +111,7 @@ def main() -> None:
         return any(fnmatch(own, p) for own in (name, f"{name}-seed{seed}") for p in patterns)
 
     gather_published_games()
+    gather_squad()
     with ThreadPoolExecutor(max_workers=int(os.environ.get("JOBS", 2))) as pool:
         kinds = [name for name in OTHER_GAMES if wanted(f"textworld/{name}")]
         list(pool.map(make_other_games, kinds))

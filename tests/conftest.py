@@ -3,6 +3,7 @@ import os
 import subprocess
 import sys
 from pathlib import Path
+from string import ascii_lowercase
 from typing import NamedTuple
 
 import pytest
@@ -72,6 +73,21 @@ def refused(cli):
         return lines[0]
 
     return run
+
+
+@pytest.fixture(scope="session")
+def tiny_reader(tmp_path_factory):
+    """A folder with an untrained extractive reader, whose pieces are letters."""
+    transformers = pytest.importorskip("transformers")
+    folder = tmp_path_factory.mktemp("reader")
+    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *ascii_lowercase]
+    pieces += [f"##{letter}" for letter in ascii_lowercase]
+    vocabulary = {piece: number for number, piece in enumerate(pieces)}
+    transformers.BertTokenizer(vocabulary, model_max_length=128).save_pretrained(folder)
+    sizes = {"hidden_size": 8, "intermediate_size": 8, "num_attention_heads": 1}
+    config = transformers.BertConfig(vocab_size=len(pieces), num_hidden_layers=1, **sizes)
+    transformers.BertForQuestionAnswering(config).save_pretrained(folder)
+    return folder
 
 
 @pytest.fixture(scope="session")

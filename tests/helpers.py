@@ -1,11 +1,13 @@
 import csv
 import json
+import os
 import shutil
 from pathlib import Path
 
 import torch
 
 ROOT = Path(__file__).parent.parent
+REFERENCE_DATA = (ROOT / os.environ.get("LIT_RL_REFERENCE_DATA", "../shared/data")).resolve()
 
 TINY_DATA = [f"--data.{split}.count=2" for split in ("train", "valid", "test")]
 TINY = [

@@ -47,10 +47,10 @@ def load(ckpt_path: str | Path, options: Mapping[str, Any] | None = None) -> "Ex
     return Experiment(["--ckpt_path", str(ckpt_path), *to_arguments(options)])
 
 
-def load_agent(ckpt_path: str) -> Agent:
+def load_agent(ckpt_path: str, options: Mapping[str, Any] | None = None) -> Agent:
     """The agent alone, even if the data that it was trained on has gone."""
     arguments = ["--ckpt_path", ckpt_path, "--data", "lit_rl.loop.TaskDataModule"]
-    return Experiment(arguments, "play").agent
+    return Experiment([*arguments, *to_arguments(options)], "play").agent
 
 
 class Experiment:
@@ -132,7 +132,7 @@ class Experiment:
     def predict(self) -> list[dict[str, Any]]:
         """Play the unseen test tasks, and write every step to `predictions.jsonl`."""
         self._evaluate("predict")
-        records = [task_record(episode, with_play=True) for episode in self.agent.evaluated]
+        records = self._records(with_play=True)
         lines = "".join(json.dumps(record) + "\n" for record in records)
         write_text(self.run_dir / "predictions.jsonl", lines)
         return records
@@ -194,6 +194,9 @@ class Experiment:
             with proper_exits():
                 yield trainer
 
+    def _records(self, with_play: bool) -> list[dict[str, Any]]:
+        return [task_record(e, with_play) | self.data.details(e) for e in self.agent.evaluated]
+
     def _write_config(self) -> None:
         write_text(self.run_dir / "config.yaml", yaml.safe_dump(self.agent.config, sort_keys=False))
 
@@ -207,7 +210,7 @@ class Experiment:
             "checkpoint": {"path": origin.get("path"), "updates": agent.progress.updates},
             "metrics": agent.scores,
             "conditions": {
-                "help": sorted(agent.actor(explore=False).help),
+                "help": sorted(agent.actor(explore=False).help | agent.aids),
                 "seed": trained_with["seed_everything"],
                 "init_from": trained_with["init_from"],
                 "stages": agent.stages,
@@ -215,7 +218,7 @@ class Experiment:
                 **self.data.conditions,
             },
             "cost": {name: cost[name] for name in ("cpu_seconds", "env_steps", "updates")},
-            "tasks": [task_record(episode) for episode in agent.evaluated],
+            "tasks": self._records(with_play=False),
         }
         write_text(self.run_dir / file_name, json.dumps(results, indent=1) + "\n")
         return results

@@ -4,57 +4,107 @@ import re
 from argparse import Namespace
 from collections.abc import Callable
 from functools import partial
+from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple, Protocol, get_args
 
 from lit_rl.core.errors import require
 from lit_rl.core.records import Spec, Task
 from lit_rl.core.splits import split_seed
 from lit_rl.datamodules.cooking.games import Launcher, builtin_game, read_game
 from lit_rl.datamodules.cooking.options import level_options
+from lit_rl.datamodules.imrc import builtin, engine
+from lit_rl.datamodules.imrc.corpus import checked, read_corpus
+from lit_rl.datamodules.imrc.documents import read_question
+from lit_rl.datamodules.imrc.env import SearchEnv
+from lit_rl.datamodules.imrc.records import Question
 from lit_rl.datamodules.qait import spec as qait_spec
 from lit_rl.datamodules.qait.engine import QaitGame
 from lit_rl.datamodules.qait.env import MAX_STEPS, QaitEnv
-from lit_rl.datamodules.qait.options import KINDS, Setting, question_kind
-from lit_rl.datamodules.textgame.env import Game, TextGameEnv
+from lit_rl.datamodules.qait.options import KINDS, Mode, Setting, question_kind
+from lit_rl.datamodules.textgame.env import TextGameEnv
 
 _LEVEL = re.compile(r"(level-|rl-)?\d+|(recipe|take|go)\d+(\+\w+)*")
 _QUESTION = re.compile(rf"qait/([\w-]*)|({'|'.join(KINDS)})")
 _COOKING_STEPS = 100
 
 
+class Playable(Protocol):
+    @property
+    def opening(self) -> str: ...
+    @property
+    def score(self) -> float: ...
+    @property
+    def won(self) -> bool: ...
+    @property
+    def lost(self) -> bool: ...
+    def send(self, line: str) -> str: ...
+    def admissible(self) -> tuple[str, ...]: ...
+
+
 class ChosenGame(NamedTuple):
     task: Task
-    start: Callable[[], Game]
-    make_env: Callable[[], TextGameEnv]
-    check_spec: Callable[[Spec, str], None]
-    """Refuses an agent that cannot play it."""
+    start: Callable[[], Playable]
+    make_env: Callable[[], Any]
     question: str = ""
 
 
-def choose_game(options: Namespace) -> ChosenGame:
-    """A file wins over a generated game of the same name."""
+def choose_game(options: Namespace, spec: Spec) -> ChosenGame:
+    """A file wins over a generated game of the same name.
+
+    Args:
+        spec: Of the agent that plays, which is refused if it cannot. Empty for a person.
+    """
     name, is_file = options.game, Path(options.game).exists()
+    if options.question is not None or (name == "imrc" and not Path(name).is_file()):
+        _refuse(options, "a document", "map", "engine")
+        return search_game(_document_question(options), options, spec)
     if not is_file and (match := _QUESTION.fullmatch(name)):
-        return _question(match[2] or match[1], options)
-    require(not (options.mode or options.map), "--mode and --map are for questions: qait/location")
+        _refuse(options, "a question about a house", "memory", "data", "engine")
+        return _house_question(match[2] or match[1], options, spec)
+    _refuse(options, "a TextWorld game", "mode", "map", "memory", "data")
+    require(
+        "verbs" not in spec,
+        f"{options.ckpt_path} was made for questions: try `lit-rl play qait/location` or `imrc`",
+    )
     if not is_file and _LEVEL.fullmatch(name):
         entry = builtin_game(level_options(name), "test", options.seed)
     else:
         entry = read_game(Path(name))
     start = partial(Launcher(real=options.engine == "textworld").start, entry)
     make_env = partial(TextGameEnv, lambda task: start(), options.max_steps or _COOKING_STEPS)
-    return ChosenGame(entry.task, start, make_env, _refuse_answerers)
+    return ChosenGame(entry.task, start, make_env)
 
 
-def _question(kind: str, options: Namespace) -> ChosenGame:
+def search_game(question: Question, options: Namespace, spec: Spec) -> ChosenGame:
+    """Under the rules that the agent was trained with, unless the options change them."""
+    engine.check_spec(spec, options.ckpt_path)
+    given = {key: own for key in ("mode", "memory") if (own := getattr(options, key)) is not None}
+    start = partial(engine.Search, question, engine.Rules(**spec.get("rules", {}) | given))
+    make_env = partial(SearchEnv, lambda task: start(), options.max_steps or engine.MAX_STEPS)
+    return ChosenGame(Task(question.name, name=question.name), start, make_env, question.text)
+
+
+def _document_question(options: Namespace) -> Question:
+    if options.question is not None:
+        _refuse(options, "a question of your own", "data")
+        return read_question(options.question, Path(options.game))
+    corpus = read_corpus(options.data) if options.data else checked(builtin.entries("test"))
+    questions: list[Question] = list(chain.from_iterable(corpus.articles))
+    require(0 <= options.seed < len(questions), f"--seed must be 0 to {len(questions) - 1}")
+    return questions[options.seed]
+
+
+def _house_question(kind: str, options: Namespace, spec: Spec) -> ChosenGame:
     """The test split's question of that number."""
-    require(options.engine == "auto", "TextWorld cannot play questions: leave out --engine")
+    require(options.mode in (None, *get_args(Mode)), "a house's --mode is corrected or faithful")
+    qait_spec.check_spec(spec, options.ckpt_path)
     setting = Setting(options.mode or "corrected", options.map or "random")
     task = setting.recipe(question_kind(kind), split_seed("test", options.seed)).task()
     start, make_env = partial(QaitGame.of, task), partial(QaitEnv, options.max_steps or MAX_STEPS)
-    return ChosenGame(task, start, make_env, qait_spec.check_spec, start().objective)
+    return ChosenGame(task, start, make_env, start().objective)
 
 
-def _refuse_answerers(spec: Spec, owner: str) -> None:
-    require("verbs" not in spec, f"{owner} was made for questions: try `lit-rl play qait/location`")
+def _refuse(options: Namespace, game: str, *names: str) -> None:
+    for name in names:
+        require(getattr(options, name) in (None, "auto"), f"{game} takes no --{name}")

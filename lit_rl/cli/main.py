@@ -19,6 +19,7 @@ _COMMANDS = {
     "predict": ("training", "Write what a checkpoint does on every test task"),
     "list": ("listing", "Show the shipped configs and trained agents"),
     "play": ("play", "Play a text game or a question, or watch an agent play it"),
+    "ask": ("ask", 'An agent answers from your file: lit-rl ask "QUESTION" --document FILE'),
 }
 
 

@@ -1,12 +1,7 @@
 """What an agent believed and weighed at each step of a game, for the terminal and for a page."""
 
-import json
-from importlib.resources import files
-from pathlib import Path
 from typing import NamedTuple
 
-from lit_rl.core.errors import UserError
-from lit_rl.core.files import write_text
 from lit_rl.core.records import Episode
 from lit_rl.text.graph_commands import difference
 from lit_rl.text.triples import Graph, Triple
@@ -31,8 +26,8 @@ def turns(episode: Episode) -> list[Turn]:
     blank: Graph = frozenset()
     graphs = [blank, *episode.notes.get("graph", [blank] * (episode.length + 1))]
     nothing: list[list[tuple[str, float]]] = [[]] * episode.length
-    values = [*episode.notes.get("values", nothing), []]
-    answers = [*episode.notes.get("answers", nothing), []]
+    values, answers = (episode.notes.get(name, nothing) for name in ("values", "answers"))
+    values, answers = [*values, []], [*answers, []]
     scores = [0.0, *episode.rewards["score"].cumsum().tolist()]
     made = []
     for step, command in enumerate(["", *episode.actions]):
@@ -61,19 +56,6 @@ def describe(turn: Turn) -> str:
                 own.append(f"  | {'' if own else label:6}  {item}")
         lines += own
     return "\n".join(lines)
-
-
-def write_page(path: Path, title: str, played: list[Turn], question: str = "") -> None:
-    """One file that needs no network. The game's words reach it only as JSON, never as markup."""
-    steps = [turn._asdict() for turn in played]
-    data = json.dumps({"title": title, "question": question, "turns": steps})
-    for mark in "<>&":
-        data = data.replace(mark, f"\\u{ord(mark):04x}")
-    template = (files("lit_rl.cli") / "page.html").read_text(encoding="utf-8")
-    try:
-        write_text(path, template.replace("GAME_DATA", data))
-    except OSError as error:
-        raise UserError(f"{path}: {error.strerror}") from error
 
 
 def _fact(triple: Triple) -> str:

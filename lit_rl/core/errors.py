@@ -15,9 +15,9 @@ def require(condition: bool, message: str) -> None:
         raise UserError(message)
 
 
-def require_extra(extra: str, purpose: str) -> None:
+def require_extra(extra: str, purpose: str, package: str = "") -> None:
     """Raise a `UserError` with the install command unless the extra's package is installed."""
-    if importlib.util.find_spec(extra) is None:
+    if importlib.util.find_spec(package or extra) is None:
         raise UserError(
             f"{purpose} needs the {extra} extra: "
             f"run `pip install '.[{extra}]'` in the lit-rl folder"

@@ -5,7 +5,7 @@ import json
 import os
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
@@ -41,20 +41,35 @@ def read_bytes(path: Path) -> bytes:
         raise UserError(f"{path}: {error.strerror}") from error
 
 
-def decode(data: bytes, path: Path) -> str:
-    """UTF-8, or whatever a byte-order mark says."""
-    try:
-        return data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
-    except UnicodeError as error:
-        raise UserError(f"{path}: not UTF-8 or UTF-16 text") from error
+def read_text(path: Path) -> str:
+    """Plain or gzipped; UTF-8, UTF-16, UTF-32 or Windows-1252. Every line ends in a line feed."""
+    data = read_bytes(path)
+    if data[:2] == b"\x1f\x8b":
+        try:
+            data = gzip.decompress(data)
+        except (EOFError, OSError, zlib.error) as error:
+            raise UserError(f"{path}: damaged, or cut off ({error})") from error
+    text = _decode(data)
+    if text is None or "\0" in text:
+        raise UserError(f"{path}: not text in UTF-8, UTF-16 or Windows-1252")
+    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _decode(data: bytes) -> str | None:
+    with suppress(UnicodeError):
+        return data.decode(json.detect_encoding(data))  # By a byte-order mark, or by zero bytes.
+    with suppress(UnicodeError):
+        text = data.decode("cp1252")
+        # Any other old code page would decode too, but into little else than accented letters.
+        if len(text.encode("ascii", errors="ignore")) > 0.7 * len(text):
+            return text
+    return None
 
 
 def read_json(path: Path) -> Any:
-    """Plain or gzipped."""
-    data = read_bytes(path)
     try:
-        return json.loads(gzip.decompress(data) if data[:2] == b"\x1f\x8b" else data)
-    except (ValueError, RecursionError, EOFError, OSError, zlib.error) as error:
+        return json.loads(read_text(path))
+    except (ValueError, RecursionError) as error:
         raise UserError(f"{path}: not valid JSON, or cut off ({error})") from error
 
 

@@ -52,6 +52,10 @@ class TextObservation(NamedTuple):
     """The objective or question, the same all episode."""
     last: bool = False
     """The next action must be the answer to that question."""
+    moves: tuple[str, ...] = ()
+    """In a document, the verbs that walk through it."""
+    queries: tuple[str, ...] | None = ()
+    """The words of the question or the text that it may be searched for; None for any word."""
 
 
 @dataclass(frozen=True)

@@ -55,6 +55,8 @@ class Agent(pl.LightningModule):
         """Recorded in evaluation for `judge`. The actor is not shown them."""
         self.teaching_labels: frozenset[str] = frozenset()
         """Likewise while collecting, for the adders."""
+        self.aids: frozenset[str] = frozenset()
+        """Help that is no label, such as a pretrained model. Results list it with the actor's."""
         self.progress = Progress()
         self.config: dict[str, Any] = {}
         """What built this agent. Checkpoints carry it, so that they need nothing else."""

@@ -13,7 +13,7 @@ from torch.utils.data import DataLoader, Dataset
 from lit_rl.acting import ShuffledTasks
 from lit_rl.core.errors import UserError, require
 from lit_rl.core.protocols import Env, TaskSource
-from lit_rl.core.records import Spec, Task
+from lit_rl.core.records import Episode, Spec, Task
 from lit_rl.core.splits import Split
 from lit_rl.loop.agent import Agent
 from lit_rl.loop.collector import Collector
@@ -73,6 +73,10 @@ class TaskDataModule(pl.LightningDataModule):
 
     def check_spec(self, spec: Spec, owner: str) -> None:
         """Refuse a spec that cannot work here. `owner` is the agent or submodule built from it."""
+
+    def details(self, episode: Episode) -> dict[str, Any]:
+        """Plain data to add to the record of an evaluated episode."""
+        return {}
 
     def setup(self, stage: str) -> None:
         if stage == "fit":

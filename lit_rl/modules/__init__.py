@@ -8,11 +8,17 @@ from lit_rl.modules.answerer import Answerer, Reading
 from lit_rl.modules.answerers.blind_guesser import BlindGuesser
 from lit_rl.modules.answerers.graph_answerer import GraphAnswerer
 from lit_rl.modules.answerers.pointer import PointerAnswerer
+from lit_rl.modules.answerers.pretrained_reader import PretrainedReader
+from lit_rl.modules.answerers.qanet_reader import QaNetReader
+from lit_rl.modules.answerers.span_reader import SpanReader
 from lit_rl.modules.command_generator import Candidates, CommandGenerator, Encoded, Situation
 from lit_rl.modules.generators.composer import Composer
+from lit_rl.modules.generators.document_searcher import DocumentSearcher
 from lit_rl.modules.generators.gata_scorer import GataScorer
 from lit_rl.modules.generators.graph_scorer import GraphScorer
+from lit_rl.modules.generators.query_slots import QuerySlots
 from lit_rl.modules.generators.question_slots import QuestionSlots
+from lit_rl.modules.generators.search_scripts import ScriptedSearch
 from lit_rl.modules.generators.searcher import Searcher
 from lit_rl.modules.generators.word_slots import WordSlots
 from lit_rl.modules.graph_updater import (
@@ -24,8 +30,10 @@ from lit_rl.modules.graph_updater import (
     SeenGraph,
 )
 from lit_rl.modules.layers.gata_encoder import GataSizes
+from lit_rl.modules.layers.memory_encoder import MemorySizes
 from lit_rl.modules.layers.question_encoder import QuestionSizes
 from lit_rl.modules.layers.rainbow import Rainbow
+from lit_rl.modules.updaters.co_occurrence import CoOccurrence
 from lit_rl.modules.updaters.command_updater import CommandUpdater
 from lit_rl.modules.updaters.continuous import ContinuousUpdater
 from lit_rl.modules.updaters.edge_classifier import EdgeClassifier
@@ -34,10 +42,12 @@ __all__ = [
     "Answerer",
     "BlindGuesser",
     "Candidates",
+    "CoOccurrence",
     "CommandGenerator",
     "CommandUpdater",
     "Composer",
     "ContinuousUpdater",
+    "DocumentSearcher",
     "EdgeClassifier",
     "Encoded",
     "FullGraph",
@@ -48,14 +58,20 @@ __all__ = [
     "GraphUpdater",
     "LearnedUpdater",
     "Lesson",
+    "MemorySizes",
     "NoGraph",
     "PointerAnswerer",
+    "PretrainedReader",
+    "QaNetReader",
+    "QuerySlots",
     "QuestionSizes",
     "QuestionSlots",
     "Rainbow",
     "Reading",
+    "ScriptedSearch",
     "Searcher",
     "SeenGraph",
     "Situation",
+    "SpanReader",
     "WordSlots",
 ]

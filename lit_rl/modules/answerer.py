@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import pad
 
+from lit_rl.core.errors import require
 from lit_rl.core.records import Array, Spec
 from lit_rl.modules.command_generator import CommandGenerator, Situation
 from lit_rl.text.tokens import tokenise
@@ -24,6 +25,8 @@ class Answerer(nn.Module):
 
     help: frozenset[str] = frozenset()
     """The labels that it reads. It is given no others."""
+    aids: frozenset[str] = frozenset()
+    """Help that is no label, such as a pretrained model. Results list it too."""
 
     def __init__(self, spec: Spec) -> None:
         super().__init__()
@@ -37,6 +40,13 @@ class Answerer(nn.Module):
     def forward(self, views: Array) -> Tensor:
         """[B, O] log-probabilities for views [B, parts]; -inf past each row's last option."""
         raise NotImplementedError
+
+
+def require_house(spec: Spec) -> None:
+    require(
+        "verbs" in spec and "nodes" in spec,
+        "this agent answers questions about a house, and these games ask none",
+    )
 
 
 def asks_where(question: str) -> bool:

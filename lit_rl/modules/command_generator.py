@@ -11,7 +11,7 @@ from lit_rl.core.errors import require
 from lit_rl.core.records import Array, Spec, TextObservation
 from lit_rl.modules.graph_updater import GraphUpdater
 from lit_rl.modules.layers.rainbow import Rainbow
-from lit_rl.text.commands import STOP, draw_by_template
+from lit_rl.text.commands import FINISH, STOP, draw_by_template
 from lit_rl.text.triples import Graph
 
 
@@ -33,6 +33,8 @@ class Situation(NamedTuple):
     """A continuous belief."""
     typed: Collection[str] = ()
     """Every command so far this episode."""
+    trail: Sequence[tuple[str, str]] = ()
+    """Each of those with its reply, after an empty one with the opening."""
 
 
 class Choices(Protocol):
@@ -65,8 +67,11 @@ class Candidates(Choices):
         return self.commands[choice]
 
     def stopping(self) -> int:
-        require(STOP in self.commands, f"it is time to answer, and `{STOP}` is no candidate")
-        return self.commands.index(STOP)
+        found = [at for at, command in enumerate(self.commands) if command in (STOP, FINISH)]
+        require(
+            bool(found), f"it is time to answer, and neither `{STOP}` nor `{FINISH}` is offered"
+        )
+        return found[0]
 
     def draw(self, rng: np.random.Generator) -> tuple[int, str]:
         commands = self.commands
@@ -106,6 +111,8 @@ class CommandGenerator(nn.Module):
 
     help: frozenset[str] = frozenset()
     """The labels that it reads. It is given no others."""
+    aids: frozenset[str] = frozenset()
+    """Help that is no label, such as a pretrained model. Results list it too."""
     recurrent = False
     """If so, it overrides `unroll`, and learns from windows."""
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from lit_rl.core.errors import UserError, require
-from lit_rl.core.files import decode, read_bytes
+from lit_rl.core.files import read_text
 from lit_rl.core.records import Array, Spec
 
 _MAX_WORDS = 32_000
@@ -43,7 +43,7 @@ def word_spec(
 
 
 def _read_lines(path: Path) -> list[str]:
-    lines = [line.strip().lower() for line in decode(read_bytes(path), path).splitlines()]
+    lines = [line.strip().lower() for line in read_text(path).splitlines()]
     require(any(lines), f"{path}: is empty")
     return [line for line in lines if line]
 

@@ -18,6 +18,9 @@ from lit_rl.zoo import zoo_agents
 BEST = "run/checkpoints/best.ckpt"
 LIST = "admissible_commands"
 HELP = {
+    "imrc/pretrained": ["pretrained_model"],
+    "imrc/scripted": ["scripted_search"],
+    "imrc/*": [],
     "qait/updater": [LIST, "word_masks"],
     "qait/random": ["word_masks"],
     "qait/paper-*": ["description", "word_masks"],
@@ -35,7 +38,7 @@ HELP = {
     "*": [LIST],
 }
 SMALLEST = [
-    *("--data.train_steps=3", "--data.max_steps=3", "--model.batch_size=2"),
+    *("--data.max_steps=3", "--model.batch_size=2"),
     *("--collector.warmup_steps=1", "--collector.steps_per_update=1", "--trainer.max_epochs=1"),
     *("--collector.episodes=2", "--collector.updates_per_epoch=2"),
 ]
@@ -45,7 +48,12 @@ FEW_GAMES = [
     "--data.levels=1",
 ]
 FEW_QUESTIONS = ["--data.valid_games=2", "--data.test_games=10"]
-SCRIPTED = ("random", "walkthrough", "solver", "start-room")
+FEW_PASSAGES = [
+    "--data.dataset=builtin",
+    *(f"--data.{split}_questions=8" for split in ("train", "valid", "test")),
+]
+FEW = {"qait": FEW_QUESTIONS, "imrc": FEW_PASSAGES}
+TESTED_ONLY = ("random", "walkthrough", "solver", "start-room", "scripted", "pretrained")
 
 
 @pytest.fixture
@@ -65,11 +73,14 @@ def files(folder):
     ],
 )
 def test_every_config_runs_and_declares_its_help(cli, request, name):
-    few = FEW_QUESTIONS if name.startswith("qait/") else FEW_GAMES
-    if name.endswith(SCRIPTED):
+    few = FEW.get(name.split("/")[0], FEW_GAMES)
+    if name == "imrc/pretrained":
+        few = [*few, f"--model.answerer.name={request.getfixturevalue('tiny_reader')}"]
+    if name.endswith(TESTED_ONLY):
         cli("test", "-c", name, *few, "--run_dir=run")
     else:
-        options = [*few, *SMALLEST, *["--model.answers.batch_size=2"] * ("qait/paper" in name)]
+        options = [*few, *SMALLEST, *["--data.train_steps=3"] * (few is not FEW_PASSAGES)]
+        options += ["--model.answers.batch_size=2"] * name.startswith(("qait/paper", "imrc/"))
         if name == "textworld/games":
             options.append(f"--data.games={request.getfixturevalue('cooking_files')[0].parent}")
         if name.endswith(("paper-gata-og", "paper-gata-coc")):
@@ -153,7 +164,9 @@ def test_one_line_of_python_builds_a_config_with_another_submodule():
     [(True, 0.15), pytest.param(False, 0.005, marks=pytest.mark.slow)],
     ids=["a-few-games", "all"],
 )
-@pytest.mark.parametrize("name", zoo_agents())
+@pytest.mark.parametrize(  # iMRC's needs SQuAD: see tests/reference.
+    "name", [name for name in zoo_agents() if "imrc/" not in name]
+)
 def test_a_zoo_agent_reproduces_its_listed_score(cli, name, few, tolerance):
     count = "--data.test_games=15" if "qait/" in name else "--data.test.count=2"
     cli("test", "--ckpt_path", name, *[count] * few, "--run_dir=run")
@@ -168,7 +181,8 @@ def test_list_has_a_line_for_everything_shipped(cli):
 
 
 @pytest.mark.parametrize(
-    "arguments", [["--help"], ["list"], ["play", "level-1"], ["play", "qait/attribute"]]
+    "arguments",
+    [["--help"], ["list"], *(["play", game] for game in ("level-1", "qait/attribute", "imrc"))],
 )
 def test_commands_without_a_model_do_not_import_torch(arguments):
     program = (

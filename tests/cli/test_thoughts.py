@@ -9,7 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from lit_rl.cli.thoughts import Turn, write_page
+from lit_rl.cli.thoughts import Turn
+from lit_rl.cli.watching import write_page
 
 PLAY = ["play", "level-1", "--ckpt_path=zoo:cooking/agent"]
 MARKUP = "</script><img src=x onerror=alert(1)><!-- &amp; GAME_DATA \u2028"
@@ -25,6 +26,20 @@ MARKED_TURNS = [
         [(MARKUP, 0.5)],
     ),
 ]
+
+
+MARKED = {
+    "title": MARKUP,
+    "question": MARKUP,
+    "turns": [turn._asdict() for turn in MARKED_TURNS],
+    "search": None,
+}
+MARKED_SEARCH = {
+    "count": 9,
+    "sentences": [[0, MARKUP, "", ""], [5, MARKUP, MARKUP, MARKUP]],
+    "memories": [[0], [5]],
+    "scored": True,
+}
 
 
 def game_in(page):
@@ -53,22 +68,27 @@ def test_a_page_needs_an_agent_and_overwrites_no_other_kind_of_file(refused):
 
 
 def test_game_text_reaches_the_page_only_as_data():
-    write_page(Path("page.html"), MARKUP, MARKED_TURNS)
+    write_page(Path("page.html"), MARKED)
     assert "<img" not in Path("page.html").read_text()
     assert game_in("page.html")["turns"][1]["text"] == game_in("page.html")["title"] == MARKUP
 
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="chromium is not on the PATH")
-def test_a_browser_shows_game_text_as_text(tmp_path):
-    write_page(tmp_path / "page.html", MARKUP, MARKED_TURNS, MARKUP)
+@pytest.mark.parametrize(
+    ("search", "picture"),
+    [(None, "<svg.*</svg>"), (MARKED_SEARCH, "4 sentences never read.*<mark>.*</mark>")],
+    ids=["graph", "document"],
+)
+def test_a_browser_shows_game_text_as_text(tmp_path, search, picture):
+    write_page(tmp_path / "page.html", MARKED | {"search": search})
     quiet = ["background-networking", "component-update", "sync", "gpu", "quic"]
     flags = ["--headless", "--no-first-run", *(f"--disable-{name}" for name in quiet)]
     flags += ["--no-sandbox"] * (os.geteuid() == 0) + [f"--user-data-dir={tmp_path / 'profile'}"]
     command = ["chromium", *flags, "--dump-dom", (tmp_path / "page.html").as_uri() + "#1"]
     page = subprocess.run(command, capture_output=True, text=True, timeout=120, check=True).stdout
     assert "Step 1 of 1" in page and "<img" not in page
-    assert "&lt;img" in re.search(r"<svg.*</svg>", page, re.DOTALL)[0]
     for part in (
+        picture,
         '<div id="text">.*?</div>',
         '<div id="question">.*?</div>',
         'id="answers".*?</ul>',

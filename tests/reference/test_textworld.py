@@ -2,12 +2,11 @@
 
 import itertools
 import json
-import os
 import random
 
 import parity
 import pytest
-from helpers import ROOT
+from helpers import REFERENCE_DATA
 from lit_rl.datamodules.cooking.engine import CookingGame
 from lit_rl.datamodules.cooking.games import Launcher, read_game
 from lit_rl.datamodules.cooking.recording_files import read_recordings
@@ -15,7 +14,7 @@ from lit_rl.datamodules.cooking.recording_files import read_recordings
 from lit_rl.text.tokens import tokenise
 from lit_rl.text.word_files import word_spec
 
-DATA = (ROOT / os.environ.get("LIT_RL_REFERENCE_DATA", "../shared/data") / "textworld").resolve()
+DATA = REFERENCE_DATA / "textworld"
 STORIES = sorted(DATA.rglob("*.z8"))
 
 pytestmark = [

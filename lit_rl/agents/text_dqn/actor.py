@@ -9,7 +9,6 @@ from lit_rl.agents.text_dqn.memory import BONUSES, Memory
 from lit_rl.core.protocols import Actor
 from lit_rl.core.records import Array, Decision, Percept, Step
 from lit_rl.modules import CommandGenerator, GraphUpdater, Situation
-from lit_rl.text.commands import STOP
 
 SHOWN = 5
 """How many of its best commands an actor notes."""
@@ -68,6 +67,7 @@ class TextActor(Actor):
                 memory.command,
                 belief if isinstance(belief, bytes) else b"",
                 memory.typed,
+                memory.trail,
             )
             memory.choices, memory.view = self._generator.encode(memory.situation)
         bonuses = np.array([memory.bonuses for memory in memories], np.float32)
@@ -83,7 +83,8 @@ class TextActor(Actor):
         chosen = best.copy()
         for index, (row, memory) in enumerate(zip(rows.tolist(), memories, strict=True)):
             if memory.situation.observation.last:
-                chosen[index], memory.command = memory.choices.stopping(), STOP
+                chosen[index] = memory.choices.stopping()
+                memory.command = memory.choices.command(chosen[index])
             elif self._epsilon and rngs[row].random() < self._epsilon:
                 chosen[index], memory.command = memory.choices.draw(rngs[row])
             else:

@@ -45,6 +45,7 @@ class TextDQN(GradientAgent):
     """
 
     target_moves: Tensor
+    _keeps_updater: bool
 
     def __init__(
         self,
@@ -78,6 +79,7 @@ class TextDQN(GradientAgent):
             network.connect(self.graph_updater)
         self.register_buffer("target_moves", torch.zeros((), dtype=torch.long))
         self.streams = {"replay": Stream(adder, buffer, batch_size, Transitions.by(generator))}
+        self.aids = generator.aids
         self.target_rate, self.target_episodes = target_rate, target_episodes
         self.judge_target, self.double_q = judge_target, double
 
@@ -124,6 +126,8 @@ class TextDQN(GradientAgent):
         return loss
 
     def learned(self) -> Iterable[nn.Parameter]:
+        name = type(self.command_generator).__name__
+        require(bool(self.target.state_dict()), f"{name} has nothing to learn: use `lit-rl test`")
         self._pair = list(self.target.parameters()), list(self.command_generator.parameters())
         return self._pair[1]
 
@@ -163,7 +167,12 @@ class TextDQN(GradientAgent):
         return {NAME: {**shown, "taught_by": sorted(self.judging_labels)}}
 
     def load_state_dict(self, state_dict: Mapping[str, Any], *args: Any, **kwargs: Any) -> Any:
-        """An updater that was named in the place of the checkpoint's keeps its own weights."""
+        """An updater that was named in the place of the checkpoint's keeps its own weights.
+
+        So does any submodule that has none, such as a script or a pretrained reader.
+        """
+        bare = tuple(f"{name}." for name, own in self.named_children() if not own.state_dict())
+        state_dict = {k: w for k, w in state_dict.items() if not k.startswith(bare)}
         if self._keeps_updater:
             state_dict = {k: w for k, w in state_dict.items() if not k.startswith(PREFIX)}
             state_dict |= self.graph_updater.state_dict(prefix=PREFIX)
@@ -178,7 +187,7 @@ class TextDQN(GradientAgent):
             "the checkpoint with lit_rl.agents.TrainedUpdater",
         )
         if not isinstance(given, TrainedUpdater):
-            self._keeps_updater, self._awaits_updater = not given.state_dict(), False
+            self._keeps_updater = self._awaits_updater = False
             return given
         self._keeps_updater, self._awaits_updater = given.has_weights, not given.has_weights
         self.spec[STAGES] = {NAME: given.stage}

@@ -1,5 +1,6 @@
 """The Q-learner with an answerer: it searches until it stops, and then answers."""
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
@@ -18,7 +19,7 @@ from lit_rl.loop import Stream
 from lit_rl.modules import Answerer
 from lit_rl.replay import RingBuffer
 from lit_rl.replay.adders import reward_part
-from lit_rl.text.commands import ANSWER, STOP
+from lit_rl.text.commands import ANSWER, FINISH, STOP
 
 TEACHER = "answer"
 
@@ -40,14 +41,14 @@ class AnswerReplay:
     def __call__(self, episode: Episode) -> Columns:
         """No example either if the true answer was not among the options."""
         reading, truth = episode.choices["reading"][-1], episode.labels[TEACHER][-1]
-        if self.needs is not None and reward_part(episode, self.needs).sum() <= 0:
-            reading = None
-        if reading is None or truth not in reading.options:
+        unearned = self.needs is not None and reward_part(episode, self.needs).sum() <= 0
+        if unearned or reading is None or truth is None:
             return {}
-        return {
-            "view": np.array([reading.view], dtype=object),
-            "answer": np.array([reading.options.index(truth)]),
-        }
+        try:
+            answer = reading.options.index(truth)
+        except ValueError:
+            return {}
+        return {"view": np.array([reading.view], dtype=object), "answer": np.array([answer])}
 
 
 class Examples(NamedTuple):
@@ -89,15 +90,16 @@ class AnsweringActor(Actor):
         readings = {
             index: self._answerer.encode(memories[row].situation._replace(labels=labels[row]))
             for index, row in enumerate(rows.tolist())
-            if actions[index] == STOP
+            if actions[index] in (STOP, FINISH)
         }
         ranked: list[list[tuple[str, float]]] = [[] for _ in actions]
         if readings:
             views = np.array([reading.view for reading in readings.values()], dtype=object)
-            chances = self._answerer(views).float().exp().tolist()
-            for (index, reading), own in zip(readings.items(), chances, strict=True):
-                pairs = zip(reading.options, own, strict=False)
-                ranked[index] = sorted(pairs, key=lambda pair: -pair[1])[:SHOWN]
+            ordered = self._answerer(views).float().sort(dim=1, descending=True, stable=True)
+            best = (part[:, :SHOWN].tolist() for part in ordered)
+            for (index, reading), *own in zip(readings.items(), *best, strict=True):
+                pairs = [pair for pair in zip(*own, strict=True) if pair[0] > -math.inf]
+                ranked[index] = [(reading.options[at], math.exp(log_p)) for log_p, at in pairs]
                 actions[index] = f"{ANSWER} {ranked[index][0][0]}"
         column = object_array([readings.get(index) for index in range(len(actions))])
         return replace(
@@ -127,14 +129,18 @@ class QuestionDQN(TextDQN):
         super().__init__(spec, **kwargs)
         self.answerer = answerer(spec)
         self.answerer.connect(self.command_generator)
-        buffer = RingBuffer(answers.capacity)
-        self.streams["answers"] = Stream(answers, buffer, answers.batch_size, Examples.of)
-        self.teaching_labels = frozenset({TEACHER})
+        self.aids |= self.answerer.aids
+        if any(True for _ in self.answerer.parameters()):
+            buffer = RingBuffer(answers.capacity)
+            self.streams["answers"] = Stream(answers, buffer, answers.batch_size, Examples.of)
+            self.teaching_labels = frozenset({TEACHER})
 
     def actor(self, explore: bool) -> Actor:
         return AnsweringActor(self.searcher(explore), self.answerer)
 
     def training_step(self, batches: dict[str, Any], batch_idx: int) -> Tensor:
+        if "answers" not in batches:
+            return super().training_step(batches, batch_idx)
         views, answers = batches["answers"]
         log_p = self.answerer(views)
         loss = nn.functional.nll_loss(log_p, answers)

@@ -50,6 +50,7 @@ class Memory:
         self.tried: dict[str, int] = {}
         self.tried_here: dict[str, int] = {}
         self.typed: set[str] = set()
+        self.trail: list[tuple[str, str]] = []
         self.bonuses = Bonuses()
         self._most_placed = 0
         self._carried: set[str] = set()
@@ -84,3 +85,4 @@ class Memory:
         new_text = text not in self._texts
         self.bonuses = Bonuses(discovery, repeat, new_text, difference, growth, idle, pickup)
         self._texts.add(text)
+        self.trail.append((command, text))

@@ -6,8 +6,8 @@ from functools import lru_cache
 import torch
 from torch import Tensor, nn
 
-from lit_rl.core.errors import require
 from lit_rl.core.records import Array, Spec
+from lit_rl.modules.answerer import require_house
 from lit_rl.modules.command_generator import Situation
 from lit_rl.modules.generators.graph_views import GraphViews
 from lit_rl.modules.layers.packing import pack, unpack
@@ -33,7 +33,7 @@ class QuestionViews(GraphViews):
     """
 
     def __init__(self, spec: Spec, whole_text: bool = False) -> None:
-        require("verbs" in spec, "this agent answers questions, and these games ask none")
+        require_house(spec)
         self._spec = {key: spec[key] for key in ("names", "nodes", "verbs", "words")}
         nouns = sorted({name.split()[-1] for name in spec["names"]})
         templates = list(map(template_of, spec["verbs"]))
@@ -50,7 +50,7 @@ class QuestionViews(GraphViews):
         return max(self.words.size, 2 * self.templates.size)
 
     def encode(self, situation: Situation, commands: Sequence[str]) -> tuple[bytes, ...]:
-        text, question, _ = situation.observation
+        text, question = situation.observation.text, situation.observation.goal
         asking = tokenise(question)
         reply = set(tokenise(text if self._whole_text else text.partition("\n")[0]))
         if reply.issuperset(self._name_words.intersection(asking)):

@@ -3,10 +3,12 @@
 from collections.abc import Iterable, Sequence
 
 import numpy as np
+import torch
+from torch import Tensor
 
-from lit_rl.core.records import Array
-from lit_rl.modules.command_generator import Choices
-from lit_rl.text.commands import STOP
+from lit_rl.core.records import Array, Spec
+from lit_rl.modules.command_generator import Candidates, Choices, CommandGenerator
+from lit_rl.modules.layers.rainbow import Rainbow
 from lit_rl.text.graph_commands import END
 
 Masks = tuple[tuple[str, ...], ...]
@@ -30,7 +32,7 @@ class Slots(Choices):
         return [mask[at] for mask, at in zip(self.masks, choice, strict=True)]
 
     def stopping(self) -> list[int]:
-        return [self.masks[0].index(STOP), *[0] * (len(self.masks) - 1)]
+        return [Candidates(self.masks[0]).stopping(), *[0] * (len(self.masks) - 1)]
 
     def draw(self, rng: np.random.Generator) -> tuple[list[int], str]:
         choice = [
@@ -48,6 +50,48 @@ class Slots(Choices):
 
     def value(self, choice: Sequence[int], values: Array) -> float:
         return float(values[range(len(choice)), choice].mean())
+
+
+class VerbSlots(Slots):
+    """The verb decides which of the other slots are spoken, and have a share in the value."""
+
+    @staticmethod
+    def used(verb: str) -> Sequence[bool]:
+        raise NotImplementedError
+
+    def command(self, choice: Sequence[int]) -> str:
+        words = self.words(choice)
+        spoken = zip(words, self.used(words[0]), strict=True)
+        return " ".join(word for word, used in spoken if used and word != END)
+
+    def value(self, choice: Sequence[int], values: Array) -> float:
+        used = self.used(self.masks[0][choice[0]])
+        return float(values[range(len(choice)), choice].mean(where=np.array(used)))
+
+
+class VerbGenerator(CommandGenerator):
+    """A generator of `VerbSlots`.
+
+    Args:
+        used: For each verb, its slots. A mask may leave out the last verbs, and no others.
+    """
+
+    _slot_weights: Tensor  # [verbs, S]
+
+    def __init__(self, spec: Spec, rainbow: Rainbow, used: Sequence[Sequence[bool]]) -> None:
+        super().__init__(spec, rainbow)
+        table = torch.tensor(used)
+        self.register_buffer("_slot_weights", table / table.sum(1, keepdim=True), persistent=False)
+
+    def best(self, values: Tensor) -> Tensor:
+        """Verbs use different slots, so they are compared by their whole commands."""
+        top, choice = values.max(dim=2)
+        weights = self._slot_weights[: values.shape[2]]
+        commands = values[:, 0, : len(weights)] * weights[:, 0] + top[:, 1:] @ weights[:, 1:].T
+        return torch.cat([commands.argmax(dim=1, keepdim=True), choice[:, 1:]], dim=1)
+
+    def slot_weights(self, choice: Tensor) -> Tensor:
+        return self._slot_weights[choice[:, 0]]
 
 
 def name_words(names: Iterable[str]) -> Masks:

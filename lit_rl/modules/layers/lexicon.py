@@ -24,7 +24,7 @@ _RELATION_IDS = {relation: number for number, relation in enumerate(RELATIONS)}
 class Lexicon:
     def __init__(self, spec: Spec) -> None:
         self.words = Vocabulary(dict.fromkeys([*COMMAND_WORDS, FIRST_COMMAND, *spec["words"]]))
-        self.nodes = Vocabulary(spec["nodes"])
+        self.nodes = Vocabulary(spec.get("nodes", ()))
 
     @staticmethod
     def turn(command: str, text: str) -> tuple[str, ...]:

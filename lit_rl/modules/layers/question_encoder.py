@@ -49,19 +49,28 @@ class SpeltEmbedding(nn.Module):
     def __init__(self, words: dict[str, int], spec: Spec, sizes: QuestionSizes) -> None:
         super().__init__()
         self.word = WordEmbedding(words, spec.get("word_vectors", {}), sizes.width)
-        spelt = [list(word.encode()[:_LETTERS].ljust(_LETTERS, b"\0")) for word in ("", *words)]
-        self.register_buffer("spellings", torch.tensor(spelt), persistent=False)
+        self.register_buffer("spellings", spelt(["", *words]), persistent=False)
         self.letter = nn.Embedding(256, sizes.character, padding_idx=0)
-        self.window = nn.Linear(_LETTER_KERNEL * sizes.character, sizes.character)
-        self.merge = nn.Linear(sizes.width + sizes.character, sizes.width)
+        self.window = nn.Linear(_LETTER_KERNEL * sizes.character, min(sizes.character, sizes.width))
+        self.merge = nn.Linear(sizes.width + self.window.out_features, sizes.width)
 
     def forward(self, ids: Tensor) -> Padded:
         """`ids` [B, L] may be padded. Each different word is computed once."""
         used, places = torch.unique(ids.clamp(min=0), return_inverse=True)
-        windows = self.letter(self.spellings[used]).unfold(1, _LETTER_KERNEL, 1).flatten(2)
-        letters = self.window(windows).relu().amax(dim=1)
-        merged = self.merge(torch.cat([self.word(used[None]).states[0], letters], dim=1))
+        merged = self.merged(used, self.spellings[used])
         return Padded(nn.functional.embedding(places, merged), ids >= 0)
+
+    def merged(self, ids: Tensor, spellings: Tensor) -> Tensor:
+        """[N, D] for `ids` [N], and `spellings` as `spelt` gives them."""
+        windows = self.letter(spellings).unfold(1, _LETTER_KERNEL, 1).flatten(2)
+        letters = self.window(windows).relu().amax(dim=1)
+        return self.merge(torch.cat([self.word(ids[None]).states[0], letters], dim=1))  # type: ignore[no-any-return]
+
+
+def spelt(words: Sequence[str]) -> Tensor:
+    """[N, letters] the first bytes of each word."""
+    cut = (word.encode(errors="replace")[:_LETTERS].ljust(_LETTERS, b"\0") for word in words)
+    return torch.frombuffer(bytearray().join(cut), dtype=torch.uint8).view(-1, _LETTERS).long()
 
 
 class QuestionEncoder(nn.Module):
@@ -97,4 +106,7 @@ class QuestionEncoder(nn.Module):
     def _read(self, texts: Sequence[bytes]) -> Padded:
         once, places = distinct(texts)
         read: Callable[[Padded], Padded] = self.reader
-        return read(self.embedding(padded(once, self.embedding.spellings.device))).rows(places)
+        return read(self.embed(once)).rows(places)
+
+    def embed(self, texts: Sequence[bytes]) -> Padded:
+        return self.embedding(padded(texts, self.embedding.spellings.device))  # type: ignore[no-any-return]

@@ -1,5 +1,8 @@
 """The text encoder and the decoder of GATA and QA-DQN, a block each."""
 
+from collections.abc import Callable
+from functools import partial
+
 import torch
 from torch import Tensor, nn
 
@@ -47,14 +50,29 @@ class TextEncoder(nn.Module):
         )
         self.norm, self.attention = nn.LayerNorm(width), Attention(width)
         self.feed_forward = _feed_forward(width)
+        self._dropout, self._skips = 0.0, [0.0] * (convolutions + 2)
+
+    def regularise(self, dropout: float, number: int, blocks: int) -> None:
+        """Add dropout and stochastic depth, as block `number` (from 0) of a stack of `blocks`."""
+        own = len(self._skips)
+        self._dropout = dropout
+        self._skips = [dropout * (number * own + at + 1) / (blocks * own) for at in range(own)]
 
     def forward(self, words: Padded) -> Padded:
         states, mask = with_positions(words.states), words.mask
-        for convolution in self.convolutions:
-            states = states + convolution(states, mask)
-        normed = self.norm(states)
-        states = states + self.attention(normed, Padded(normed, mask))[0]
-        return Padded(states + self.feed_forward(states), mask)
+
+        def attend(states: Tensor) -> Tensor:
+            normed = self.norm(states)
+            return self.attention(normed, Padded(normed, mask))[0]  # type: ignore[no-any-return]
+
+        convolutions = (partial(convolution, mask=mask) for convolution in self.convolutions)
+        layers: list[Callable[[Tensor], Tensor]] = [*convolutions, attend, self.feed_forward]
+        for layer, skip in zip(layers, self._skips, strict=True):
+            if not (self.training and self._dropout):
+                states = states + layer(states)
+            elif torch.rand(()) >= skip:
+                states = states + nn.functional.dropout(layer(states), self._dropout) / (1 - skip)
+        return Padded(states, mask)
 
 
 class Decoder(nn.Module):

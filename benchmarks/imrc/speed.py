@@ -1,0 +1,51 @@
+"""How fast iMRC trains, and how `lit-rl ask` grows with its document."""
+
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from lit_rl.datamodules.imrc import ImrcData
+
+import lit_rl
+from benchmarks import scores
+from benchmarks.store import Record, save
+
+MEGABYTES = (0.001, 1, 2.5, 5, 10)
+
+_UPDATES = 500
+_QUESTION = "Who mended the quillgrass weir?"
+_LAST = "The quillgrass weir was mended by Ilse Marrow."
+
+
+def steps_per_second(folder: Path) -> float:
+    """The whole of `fit`: playing, both kinds of update, logging, validation and checkpoints."""
+    options = {"trainer.max_epochs": 1, "collector.updates_per_epoch": _UPDATES}
+    quiet = {"trainer.enable_progress_bar": False, "data.valid_questions": 100}
+    experiment = lit_rl.build("imrc/short", {**options, **quiet, "run_dir": folder / "run"})
+    start = time.process_time()
+    experiment.fit()
+    return experiment.agent.progress.env_steps / (time.process_time() - start)
+
+
+def asking(folder: Path) -> list[Record]:
+    """Whole commands, on SQuAD's training passages with the answer at their very end."""
+    passages = dict.fromkeys(question.document.text for question in ImrcData().questions("train"))
+    text, path, records = "\n\n".join(passages).encode(), folder / "document.txt", []
+    for megabytes in MEGABYTES:
+        start = text[: int(megabytes * 1e6)].decode(errors="ignore")
+        path.write_text(f"{start}\n\n{_LAST}\n", encoding="utf-8")
+        cost = scores.lit_rl("ask", _QUESTION, f"--document={path}")
+        records.append({"megabytes": megabytes, **cost})
+    return records
+
+
+def main() -> None:
+    scores.gather_squad()
+    with TemporaryDirectory() as folder:
+        record = {"ask": asking(Path(folder)), "steps": steps_per_second(Path(folder))}
+    print(record)
+    save("imrc/speed", record)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,109 @@
+"""The tables and the plot of iMRC, from `results/`."""
+
+from collections.abc import Mapping
+
+from matplotlib.axes import Axes
+
+from benchmarks.imrc.jobs import RULES
+from benchmarks.store import load
+from benchmarks.tables import cost_table, draw_curves, help_given, markdown, metric, minutes
+
+_MEASURES = {
+    "F1": ("score", 3),
+    "Exact match": ("exact_match", 3),
+    "Sufficient information": ("sufficient_information", 3),
+    "Steps": ("steps", 1),
+}
+_SCRIPTS = {
+    "probe": "PROBE",
+    "scan": "SCAN",
+    "rare": "RARE",
+    "random": "Random",
+    "random-hard": "Random, hard mode",
+    "stop": "Stop at once",
+}
+_HEADLINE = {
+    "scratch": "`zoo:imrc/scratch`",
+    "pretrained": "The same search, pretrained reader",
+    "probe-pretrained": "PROBE, pretrained reader",
+    "scan-pretrained": "SCAN, pretrained reader",
+}
+_OPTIONS = {
+    "short": "`imrc/short`",
+    "graph": "`imrc/graph`",
+    "hard": "`imrc/hard`",
+    "three-slots": "`imrc/three-slots`",
+}
+_TRANSFERS = {
+    "memory-queries": "Queries from question and memory",
+    "any-query": "Any query",
+    "distracted": "8 distractors",
+    "probe-distracted": "8 distractors, PROBE",
+}
+_BUILTIN = {
+    "quick": "`imrc/quick`",
+    "small-paper": "`imrc/small-paper`",
+    "random-builtin": "Random",
+    "stop-builtin": "Stop at once",
+}
+_TRAINED = ("scratch", *_OPTIONS, "quick", "small-paper")
+
+
+def scores_table(labels: Mapping[str, str]) -> str:
+    lines = [
+        [
+            label,
+            help_given(f"imrc/{name}"),
+            *(metric(f"imrc/{name}", *measure) for measure in _MEASURES.values()),
+            minutes(f"imrc/{name}") if name in _TRAINED else "-",
+        ]
+        for name, label in labels.items()
+    ]
+    return markdown(["Agent", "Help", *_MEASURES, "CPU min"], lines)
+
+
+def rules_table() -> str:
+    def figures(name: str) -> list[str]:
+        found = metric(name, "sufficient_information")
+        return [f"{found} ({metric(name, 'steps', 1)})", metric(name)]
+
+    lines = [
+        [label, RULES[name][1], *figures(f"imrc/{name}"), *figures(f"imrc/{name}-three")]
+        for name, label in _SCRIPTS.items()
+    ]
+    return markdown(["Rule", "Mode", "1 slot", "F1", "3 slots", "F1"], lines)
+
+
+def speed_tables() -> dict[str, str]:
+    (speed,) = load("imrc/speed")
+    lines = [
+        [f"{own['megabytes']:g}", f"{own['cpu_seconds']:.1f}", f"{own['peak_megabytes']:,.0f}"]
+        for own in speed["ask"]
+    ]
+    return {
+        "imrc-speed": markdown(["Training steps a CPU second"], [[f"{speed['steps']:,.0f}"]]),
+        "imrc-ask": markdown(["Document MB", "CPU s", "Peak MB"], lines),
+    }
+
+
+def draw(left: Axes, right: Axes) -> None:
+    labels = {f"imrc/{name}": name for name in ("scratch", *_OPTIONS)}
+    draw_curves(left, "F1", labels, "val/score")
+    draw_curves(right, "Sufficient information", labels, "val/sufficient_information")
+    for axes, key in ((left, "score"), (right, "sufficient_information")):
+        floor = float(metric("imrc/random", key))
+        axes.axhline(floor, color="grey", linestyle="--", label="random search, on test")
+        axes.get_legend().remove()  # type: ignore[union-attr]
+
+
+def tables() -> dict[str, str]:
+    floors = {name: _SCRIPTS[name] for name in ("random", "stop")}
+    return {
+        "imrc-headline": scores_table(_HEADLINE | floors),
+        "imrc-rules": rules_table(),
+        "imrc-options": scores_table(_OPTIONS),
+        "imrc-transfers": scores_table(_TRANSFERS),
+        "imrc-builtin": scores_table(_BUILTIN),
+        "imrc-cost": cost_table([f"imrc/{name}" for name in _TRAINED]),
+        **speed_tables(),
+    }

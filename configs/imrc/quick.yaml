@@ -1,0 +1,12 @@
+# Our agent on a built-in set of invented passages, in a minute and with no download.
+extends: imrc/short
+trainer: {max_epochs: 2}
+collector: {episodes: 64, steps_per_update: 32, warmup_steps: 1000, updates_per_epoch: 350}
+model:
+  init_args:
+    answers: {capacity: 20000}
+    epsilon: {updates: 300}
+    learning_rate: {updates: 400, delay: 300}
+    batch_size: 64
+data:
+  init_args: {dataset: builtin}

@@ -1,0 +1,223 @@
+"""The LightningDataModule of iMRC."""
+
+import hashlib
+from collections.abc import Collection, Sequence
+from dataclasses import asdict
+from functools import cached_property, partial
+from itertools import chain, groupby
+from pathlib import Path
+from random import Random
+from typing import Any
+
+import numpy as np
+
+from lit_rl.acting import BatchedEnv, ShuffledTasks
+from lit_rl.core.errors import UserError, require
+from lit_rl.core.protocols import TaskSource
+from lit_rl.core.records import Episode, Spec, Task
+from lit_rl.core.splits import Split
+from lit_rl.loop import TaskDataModule
+from lit_rl.text.commands import SEARCH_VERBS
+from lit_rl.text.prose import words
+from lit_rl.text.rarity import count_words
+from lit_rl.text.word_files import word_spec
+
+from . import builtin
+from .corpus import FLAWS, Corpus, checked, read_corpus
+from .engine import MAX_STEPS, VERSION, Mode, Queries, Rules, Search, check_spec
+from .env import SearchEnv
+from .records import Question, Sentence
+from .sources import Dataset, in_folder, squad_file
+
+_HELD_OUT = 23 / 442
+"""The paper validates on the last 23 of SQuAD's 442 training articles."""
+_NEAR = 10
+"""Distractors come from this many passages on each side, or more if more are wanted."""
+
+
+class ImrcData(TaskDataModule):
+    """Questions about passages.
+
+    Args:
+        dataset: SQuAD 1.1 or 2.0, downloaded on first use unless `root` holds it; or a small set of
+            invented passages.
+        root: A folder with SQuAD's files, or with files named train, dev and test.
+        train: A file that takes the place of that split, in any of the formats that are read.
+        valid: Likewise. With none, the last 5% of the training articles are held out.
+        test: Likewise.
+        mode: easy has next and previous. hard has only ctrl+f and stop.
+        queries: ctrl+f takes words of the question; those and words of the memory; or any word.
+        memory: The sentences on show at once.
+        max_steps: The step limit, which includes the answer.
+        random_start: Training episodes start at any sentence, and not at the first.
+        distractors: The sentences of this many nearby passages are scattered through the text.
+        distracted: The share of training episodes that get them.
+        test_distractors: The number for every episode of validation and testing.
+        train_questions: Use only this many, evenly spread over the split.
+        valid_questions: Likewise.
+        test_questions: Likewise.
+        word_vectors: Frozen vectors for the published encoder: a fastText or GloVe text file.
+    """
+
+    def __init__(
+        self,
+        dataset: Dataset = "squad",
+        root: Path | None = None,
+        train: Path | None = None,
+        valid: Path | None = None,
+        test: Path | None = None,
+        mode: Mode = "easy",
+        queries: Queries = "question",
+        memory: int = 1,
+        max_steps: int = MAX_STEPS,
+        random_start: bool = False,
+        distractors: int = 0,
+        distracted: float = 1.0,
+        test_distractors: int = 0,
+        train_questions: int | None = None,
+        valid_questions: int | None = None,
+        test_questions: int | None = None,
+        word_vectors: Path | None = None,
+        allow_seen: bool = False,
+    ) -> None:
+        super().__init__(allow_seen)
+        self.dataset, self.root, self.rules = dataset, root, Rules(mode, queries, memory)
+        self._files = {"train": train, "valid": valid, "test": test}
+        self._limits = {"train": train_questions, "valid": valid_questions, "test": test_questions}
+        for split, limit in self._limits.items():
+            require(limit is None or limit > 0, f"{split}_questions must be positive, not {limit}")
+        require(max_steps > 0, f"max_steps must be positive, not {max_steps}")
+        require(min(distractors, test_distractors) >= 0, "distractors cannot be negative")
+        require(0 <= distracted <= 1, f"distracted is a share from 0 to 1, not {distracted}")
+        self.max_steps, self.random_start, self._word_vectors = (
+            max_steps,
+            random_start,
+            word_vectors,
+        )
+        self.distractors, self.distracted = distractors, distracted
+        self.test_distractors = test_distractors
+        self._judged: Split = "valid"
+        self._corpora: dict[Path | Split, Corpus] = {}
+        self._tasks: dict[Split, list[Task]] = {}
+        self._questions: dict[tuple[str, str], tuple[Question, list[Sequence[Sentence]], int]] = {}
+        """By a task's id and name: its question, its split's passages, and its own one's number."""
+
+    @cached_property
+    def spec(self) -> Spec:
+        questions = self.questions("train")
+        documents = {question.document.text: question.document for question in questions}
+        told = ["".join(s.tokens for s in own.sentences).split() for own in documents.values()]
+        counts = count_words(told, [words(question.text).folded for question in questions])
+        spec = counts | word_spec(counts["words"], None, None, self._word_vectors)
+        return spec | {"verbs": list(SEARCH_VERBS), "rules": asdict(self.rules)}
+
+    @property
+    def conditions(self) -> dict[str, Any]:
+        """`games` and `flaws` are of the split that the latest command judges on."""
+        flaws = self._corpus(self._judged).flaws
+        return {
+            "games": _name(self._source(self._judged)),
+            **asdict(self.rules),
+            "distractors": self.test_distractors,
+            "engine": f"imrc-v{VERSION}",
+            "max_steps": self.max_steps,
+            "flaws": {flaw: len(flaws.get(flaw, ())) for flaw in FLAWS},
+        }
+
+    def questions(self, split: Split) -> list[Question]:
+        articles = self._corpus(split).articles
+        if split != "test" and self._source("train") == (source := self._source("valid")):
+            if len(articles) == 1:  # Its passages stand for articles.
+                articles = [list(own) for _, own in groupby(articles[0], lambda q: q.document.text)]
+            require(len(articles) > 1, f"{source}: one passage cannot be split: add --data.valid")
+            cut = -max(1, round(len(articles) * _HELD_OUT))
+            articles = articles[:cut] if split == "train" else articles[cut:]
+        found = list(chain.from_iterable(articles))
+        count = min(self._limits[split] or len(found), len(found))
+        return [found[number * len(found) // count] for number in range(count)]
+
+    def tasks(self, split: Split) -> list[Task]:
+        """An id is a hash of the question and its passage, so files need not share their ids."""
+        if split not in self._tasks:
+            tasks = []
+            numbers: dict[str, int] = {}
+            passages: list[Sequence[Sentence]] = []
+            for question in self.questions(split):
+                text = question.document.text
+                if numbers.setdefault(text, len(numbers)) == len(passages):
+                    passages.append(question.document.sentences)
+                both = f"{question.text}\0{text}".encode(errors="replace")
+                task = Task(hashlib.blake2b(both, digest_size=6).hexdigest(), name=question.name)
+                tasks.append(task)
+                self._questions[task.id, task.name] = question, passages, numbers[text]
+            self._tasks[split] = tasks
+        return self._tasks[split]
+
+    def task_source(self) -> TaskSource:
+        return _Reseeded(self.tasks("train"))
+
+    def make_env(self, training: bool) -> BatchedEnv:
+        return BatchedEnv(partial(SearchEnv, partial(self._start, training), self.max_steps))
+
+    def check(self, command: str, seen: Collection[str]) -> None:
+        self._judged = "test" if command in ("test", "predict") else "valid"
+        super().check(command, seen)
+
+    def check_spec(self, spec: Spec, owner: str) -> None:
+        check_spec(spec, owner)
+
+    def details(self, episode: Episode) -> dict[str, Any]:
+        search = self._start(False, episode.task)
+        for action in episode.actions:
+            search.send(action)
+        text, start = search.located() or (search.answer, None)
+        return {"question": search.question.text, "answer": text, "answer_start": start}
+
+    def _corpus(self, split: Split) -> Corpus:
+        source = self._source(split)
+        if source not in self._corpora:
+            self._corpora[source] = (
+                read_corpus(source) if isinstance(source, Path) else checked(builtin.entries(split))
+            )
+        return self._corpora[source]
+
+    def _source(self, split: Split) -> Path | Split:
+        """A file, or the split of the built-in set."""
+        if (given := self._files[split]) is not None:
+            return given
+        if self.root is not None and (found := in_folder(self.root, split, self.dataset)):
+            return found
+        if split == "valid" and (self.root or self._files["train"] or self.dataset != "builtin"):
+            return self._source("train")
+        if self.root is not None:
+            names = "train-v1.1.json or train" if split == "train" else "dev-v1.1.json, test or dev"
+            raise UserError(
+                f"{self.root}: has no {names} (.json, .jsonl or .csv, or those gzipped)"
+            )
+        return split if self.dataset == "builtin" else squad_file(split, self.dataset)
+
+    def _start(self, training: bool, task: Task) -> Search:
+        question, passages, own = self._questions[task.id, task.name]
+        count = self.distractors if training else self.test_distractors
+        if not (count or (training and self.random_start)):
+            return Search(question, self.rules)
+        rng, sentences = Random(f"{task.id} {task.seed}"), list(question.document.sentences)
+        if not training or rng.random() < self.distracted:
+            reach = max(_NEAR, count)
+            near = [*passages[max(own - reach, 0) : own], *passages[own + 1 : own + 1 + reach]]
+            for sentence in chain.from_iterable(rng.sample(near, min(count, len(near)))):
+                sentences.insert(rng.randint(0, len(sentences)), sentence._replace(start=-1))
+        start = rng.randrange(len(sentences)) if training and self.random_start else 0
+        return Search(question, self.rules, sentences, start)
+
+
+class _Reseeded(ShuffledTasks):
+    """Each time that a question comes up, it gets other distractors."""
+
+    def sample(self, count: int, rng: np.random.Generator) -> list[Task]:
+        tasks, seeds = super().sample(count, rng), rng.integers(2**31, size=count).tolist()
+        return [task._replace(seed=seed) for task, seed in zip(tasks, seeds, strict=True)]
+
+
+def _name(source: Path | Split) -> str:
+    return source.name if isinstance(source, Path) else "builtin"

@@ -1,0 +1,58 @@
+"""iMRC as a Gymnasium-style environment."""
+
+from collections.abc import Callable
+from typing import Any
+
+from lit_rl.core.records import Task, TextObservation
+
+from .engine import Search
+
+Info = dict[str, Any]
+
+
+class SearchEnv:
+    """The answer is the last of `max_steps` steps. Without one, the episode scores 0.
+
+    The label `answer` is a true answer as the memory holds it, once the search is over.
+    """
+
+    def __init__(self, start: Callable[[Task], Search], max_steps: int) -> None:
+        self._start, self._max_steps = start, max_steps
+
+    def reset(self, *, seed: int | None = None, options: Info) -> tuple[TextObservation, Info]:
+        self._search, self._steps = self._start(options["task"]), 0
+        self._read = {self._search.place}
+        return self._observation(self._search.text), self._labels(None)
+
+    def step(self, command: str) -> tuple[TextObservation, float, bool, bool, Info]:
+        search = self._search
+        reply = search.send(command)
+        self._steps += 1
+        answered = search.answer is not None
+        truncated = not answered and self._steps >= self._max_steps
+        evidence = search.evidence() if answered or truncated else None
+        score, found = search.score, float(evidence is not None)
+        info = self._labels(evidence)
+        info["rewards"] = {
+            "score": score,
+            "sufficient_information": answered * found,
+            "novelty": search.place not in self._read,
+            "valid": search.valid,
+        }
+        self._read.add(search.place)
+        if answered or truncated:
+            info["outcome"] = {
+                "score": score,
+                "exact_match": float(search.won),
+                "sufficient_information": found,
+                **({"score_if_sufficient": score} if found else {}),
+            }
+        return self._observation(reply), score, answered, truncated, info
+
+    def _observation(self, text: str) -> TextObservation:
+        search = self._search
+        last = search.stopped or self._steps == self._max_steps - 1
+        return TextObservation(text, search.question.text, last, search.moves, search.queries)
+
+    def _labels(self, evidence: str | None) -> Info:
+        return {"labels": {"answer": evidence}}

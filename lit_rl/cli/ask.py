@@ -1,0 +1,81 @@
+"""`lit-rl ask`: a trained agent searches the user's own document, and answers."""
+
+import json
+import textwrap
+from pathlib import Path
+from typing import Any, get_args
+
+from lit_rl.cli import watching
+from lit_rl.cli.arguments import Parser
+from lit_rl.cli.display import printable
+from lit_rl.cli.games import search_game
+from lit_rl.cli.thoughts import Turn
+from lit_rl.datamodules.imrc.documents import read_question
+from lit_rl.datamodules.imrc.engine import Mode, Search
+from lit_rl.text.prose import content_words, words
+
+_WIDTH = 100
+
+
+def run(command: str, arguments: list[str]) -> None:
+    parser = Parser("lit-rl ask", "An agent searches your document, and answers from it.")
+    add = parser.add_argument
+    add("question", help="in quotes")
+    add("--document", type=Path, required=True, metavar="FILE", help="plain text or Markdown")
+    add("--ckpt_path", default="zoo:imrc/scratch", help="the agent (default: %(default)s)")
+    add("--reader", metavar="NAME", help="a Hugging Face extractive reader to answer in its place")
+    add("--mode", choices=get_args(Mode), help="as in --data.mode")
+    add("--json", action="store_true", help="print one JSON object")
+    options = watching.parse(parser, arguments)
+    question = read_question(options.question, options.document)
+
+    from lit_rl.cli.experiment import load_agent
+
+    reader = {"class_path": "PretrainedReader", "init_args": {"name": options.reader}}
+    agent = load_agent(options.ckpt_path, {"model.answerer": reader} if options.reader else {})
+    chosen = search_game(question, options, agent.spec)
+    record = _record(chosen.start(), watching.watch(agent, chosen, options))
+    record["help"] = sorted(agent.aids)
+    print(json.dumps(record) if options.json else printable(_describe(record)))
+
+
+def _record(search: Search, played: list[Turn]) -> dict[str, Any]:
+    """Places count characters of the decoded text, in which a line ends in one line feed."""
+    text: str = search.question.document.text
+
+    def line(start: int) -> int:
+        return text.count("\n", 0, start) + 1
+
+    steps = []
+    for turn in played[:-1]:
+        if turn.command:
+            search.send(turn.command)
+        start, sentence, _ = search.sentences[search.place]
+        shown = " ".join(sentence.split())
+        steps.append({"command": turn.command or None, "line": line(start), "sentence": shown})
+    search.send(played[-1].command)
+    answer, start = search.located() or (search.answer or "", None)
+    asked = content_words(words(search.question.text).folded)
+    return {
+        "question": search.question.text,
+        "answer": " ".join((search.answer or "").split()),
+        "start": start,
+        "end": None if start is None else start + len(answer),
+        "line": None if start is None else line(start),
+        "answers": played[-2].answers,
+        "matched": [word for word in asked if word in words(search.text).folded],
+        "search": steps,
+    }
+
+
+def _describe(record: dict[str, Any]) -> str:
+    lines = []
+    for step in record["search"]:
+        lines += [f"> {step['command']}"] * bool(step["command"])
+        first = f"line {step['line']}: "
+        lines += textwrap.wrap(first + step["sentence"], _WIDTH, subsequent_indent=" " * len(first))
+    others = "; ".join(f"{' '.join(own.split())} {p:.0%}" for own, p in record["answers"][:3])
+    lines += ["", f"Answer: {record['answer']}", f"From line {record['line']}. Likeliest: {others}"]
+    if not record["matched"]:
+        lines.append("No word of the question is in that sentence: this may be a mere guess.")
+    return "\n".join(lines)
