@@ -15,7 +15,7 @@ from benchmarks.qait import tables as qait
 from benchmarks.qait.jobs import KINDS
 from benchmarks.scores import WAVES
 from benchmarks.store import ROOT, Record
-from benchmarks.tables import draw_curves, metric, training_seconds
+from benchmarks.tables import draw_curves, metric, runs, training_seconds
 from lit_rl.cli.shipped import shipped_configs
 from lit_rl.core.files import write_text
 
@@ -54,6 +54,7 @@ def listed_figures() -> Record:
     return {
         name: {"score": float(metric(source)), "cpu_seconds": round(training_seconds(source))}
         for name, source in sources.items()
+        if runs(source)
     }
 
 
@@ -68,6 +69,8 @@ def main() -> None:
         write_text(page, filled(page.read_text(encoding="utf-8"), made))
     write_text(ROOT / "configs" / "measured.json", json.dumps(listed_figures(), indent=1) + "\n")
     plot_curves()
+    if missing := {job.name for wave in WAVES for job in wave if not runs(job.name)}:
+        print(f"`make results` has yet to run: {', '.join(sorted(missing))}")
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """What the tables and plots of every system are made from."""
 
+import re
 from collections.abc import Iterable, Sequence
 from statistics import mean
 
@@ -7,15 +8,15 @@ from matplotlib.axes import Axes
 
 from benchmarks.store import Record, load
 
+NOT_RUN = "not run"
+"""The cell of a job that `results/` lacks."""
+
 _HELP = {"admissible_commands": "list", "seen_graph": "seen graph", "full_graph": "full graph"}
 
 
 def runs(name: str) -> list[Record]:
     """Of one job, a run a seed. A bare name is that of a cooking job."""
-    found = load(f"{name if '/' in name else 'cooking/' + name}-seed[0-9]")
-    if not found:
-        raise SystemExit(f"results/ has no run of {name}: `make results` makes it")
-    return found
+    return load(f"{name if '/' in name else 'cooking/' + name}-seed[0-9]")
 
 
 def markdown(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
@@ -25,6 +26,8 @@ def markdown(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 
 def metric(name: str, key: str = "score", digits: int = 3, spread: bool = False) -> str:
     values = [run["metrics"][f"test/{key}"] for run in runs(name)]
+    if not values:
+        return NOT_RUN
     ends = f"{min(values):.3f} to {max(values):.3f}"
     return f"{mean(values):.{digits}f}" + (f" ({ends})" if spread and len(values) > 1 else "")
 
@@ -35,19 +38,23 @@ def training_seconds(name: str) -> float:
 
 def minutes(name: str) -> str:
     """Of the run itself, and of the updater that it took in."""
+    if not runs(name):
+        return "-"
     stages = runs(name)[0]["conditions"].get("stages", {}).values()
     seconds = [training_seconds(name), *(stage["cost"]["cpu_seconds"] for stage in stages)]
     return " + ".join(f"{each / 60:.1f}" for each in seconds) if seconds[0] else "-"
 
 
 def help_given(name: str) -> str:
+    if not runs(name):
+        return "-"
     given = runs(name)[0]["conditions"]["help"]
     return ", ".join(_HELP.get(word, word.replace("_", " ")) for word in given) or "none"
 
 
 def cost_table(names: Sequence[str]) -> str:
     lines = []
-    for name in names:
+    for name in filter(runs, names):
         found = runs(name)
         cost = {key: mean(run["cost"][key] for run in found) for key in found[0]["cost"]}
         whole = [
@@ -55,8 +62,14 @@ def cost_table(names: Sequence[str]) -> str:
             for key in ("cpu_seconds", "peak_megabytes")
         ]
         figures = cost["updates"], cost["env_steps"], cost["cpu_seconds"], *whole
-        lines.append([f"`{name}`", *(f"{figure:,.0f}" for figure in figures)])
-    return markdown(["Run", "Updates", "Steps", "Training CPU s", "`fit` CPU s", "Peak MB"], lines)
+        lines.append([f"`{name}`", *(f"{figure:,.0f}" for figure in figures), processor(found)])
+    header = ["Run", "Updates", "Steps", "Training CPU s", "`fit` CPU s", "Peak MB", "On"]
+    return markdown(header, lines)
+
+
+def processor(records: Iterable[Record]) -> str:
+    names = (record["machine"].partition(",")[0] for record in records)
+    return " and ".join(dict.fromkeys(re.sub(r"\(R\)| Processor", "", name) for name in names))
 
 
 def draw_curves(axes: Axes, title: str, labels: dict[str, str], key: str) -> None:

@@ -81,7 +81,7 @@ def speed_tables() -> dict[str, str]:
         for own in speed["ask"]
     ]
     return {
-        "imrc-speed": markdown(["Training steps a CPU second"], [[f"{speed['steps']:,.0f}"]]),
+        "imrc-speed": f"Training makes {speed['steps']:,.0f} steps a CPU second, on: {speed['machine']}.",
         "imrc-ask": markdown(["Document MB", "CPU s", "Peak MB"], lines),
     }
 
@@ -91,8 +91,8 @@ def draw(left: Axes, right: Axes) -> None:
     draw_curves(left, "F1", labels, "val/score")
     draw_curves(right, "Sufficient information", labels, "val/sufficient_information")
     for axes, key in ((left, "score"), (right, "sufficient_information")):
-        floor = float(metric("imrc/random", key))
-        axes.axhline(floor, color="grey", linestyle="--", label="random search, on test")
+        floor = float(metric("imrc/stop", key))
+        axes.axhline(floor, color="grey", linestyle="--", label="stop at once, on test")
         axes.get_legend().remove()  # type: ignore[union-attr]
 
 

@@ -14,14 +14,13 @@ SETTINGS = {
 }
 """By the ending of a run's name. The first is the corrected mode on random maps."""
 
-_SEEDS = {"location": 3, "existence": 3, "attribute": 1}
 _PUBLISHED = (*SETTINGS["-faithful-fixed"], "--data.questions=location", "--data.train_games=2")
 _OWN_GAMES = ("--data.test_on=train", "--data.allow_seen=true")
 
 
 def _agents() -> list[Job]:
     jobs = [
-        *(job for k in KINDS for job in trained(f"qait/{k}", _SEEDS[k], ships=f"qait/{k}")),
+        *(job for k in KINDS for job in trained(f"qait/{k}", ships=f"qait/{k}")),
         *trained("qait/all", ships="qait/agent"),
         *trained("qait/quick", seeds=3),
         *trained("qait/no-graph"),

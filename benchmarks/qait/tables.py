@@ -70,7 +70,7 @@ def speed_table() -> str:
     (speed,) = load("qait/speed")
     rows = {"steps": "Steps a second", "worlds": "New worlds a second"}
     lines = [[label, *(f"{speed[key][k]:,.0f}" for k in KINDS)] for key, label in rows.items()]
-    return markdown(["Measure", *_TITLES], lines)
+    return f"{markdown(['Measure', *_TITLES], lines)}\n\nOn: {speed['machine']}."
 
 
 def draw(axes: Axes, kind: str) -> None:

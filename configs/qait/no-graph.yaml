@@ -1,6 +1,6 @@
 # The ablation: qait/all with no graph. It reads the last text, and takes names from word masks.
 extends: qait/all
-trainer: {max_epochs: 4}
+trainer: {max_epochs: 2}
 model:
   init_args:
     graph_updater:
@@ -15,5 +15,5 @@ model:
       init_args:
         # The game's own novelty takes the place of the bonuses that need a graph.
         rewards: {score: 0.5, settled: 1.0, guessed: -0.75, evidence: 1.5, novelty: 0.05, repeat: -0.02}
-    epsilon: {updates: 4000, delay: 3000}
-    learning_rate: {updates: 5000, delay: 3000}
+    epsilon: {updates: 2000, delay: 2000}
+    learning_rate: {updates: 1500, delay: 2500}

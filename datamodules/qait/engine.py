@@ -42,6 +42,7 @@ class QaitGame(TextGame):
         sighted: The subject of the question has been seen.
         evidence: What was shown settles the question. In the faithful mode it does not last.
         valid: The last line did something.
+        changed: It did more than look.
         stopped: The search is over.
     """
 
@@ -53,6 +54,7 @@ class QaitGame(TextGame):
         self.question, self._lasts = question, mode == "corrected"
         self.coverage = Coverage(self.world)
         self.sighted = self.evidence = self.valid = self.stopped = self.had_evidence = False
+        self.changed = False
         self._subject = self.world.by_name.get(question.subject)
         self._saw_inventory = False
         self._weigh(Attempt())
@@ -81,7 +83,7 @@ class QaitGame(TextGame):
             given = {ANSWER: rest, STOP: ""}.get(first, f"{first} {rest}")
             self.stopped = self.valid = True
             return self._judge(given) if given.strip() else PROMPT
-        self.valid, self._attempts = False, 0
+        self.valid, self.changed, self._attempts = False, False, 0
         reply = super().send(line)
         if not self._attempts:
             self._weigh(Attempt())
@@ -95,6 +97,7 @@ class QaitGame(TextGame):
         self.valid |= event is not None or verb is verbs.look
         self._attempts += 1
         if event is not None:
+            self.changed |= event.verb not in ("examine", "inventory")
             self.coverage.look()
         self._weigh(Attempt.of(verb, nouns, event))
         return reply

@@ -41,7 +41,7 @@ class QaitEnv(TextGameEnv):
         answered = game.won or game.lost
         truncated = not answered and self._steps >= self._max_steps
         scenes = len(self._scenes)
-        if game.valid and not game.stopped:
+        if game.changed and not game.stopped:
             self._scenes.add(self._scene())
         information = game.sufficient_information if answered or truncated else 0.0
         info = self._info()
