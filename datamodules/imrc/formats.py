@@ -72,7 +72,7 @@ def _csv(text: str, path: Path) -> Iterator[tuple[str, Any]]:
         names = [name.strip().lower() for name in next(rows)]
         has_ranges = "answer_token_ranges" in names or "answer_char_ranges" in names
         require(has_ranges, f"{path}: has no column answer_token_ranges or answer_char_ranges")
-        for cells in filter(any, rows):
+        for cells in (row for row in rows if any(map(str.strip, row))):
             place = f"line {rows.line_num}"
             require(
                 len(cells) == len(names), f"{path}, {place}: has {len(cells)} of {len(names)} cells"
@@ -130,11 +130,15 @@ def _answers(asked: dict[str, Any]) -> list[tuple[str, int]]:
     if isinstance(answers, dict):
         texts = answers["text"]
         starts = answers.get("answer_start", [-1] * len(texts))
-        return [(_text(text), int(start)) for text, start in zip(texts, starts, strict=True)]
+        return [(_text(text), _start(start)) for text, start in zip(texts, starts, strict=True)]
     if not isinstance(answers, list):
         raise TypeError("answers must be a list")
     records = [{"text": own} if isinstance(own, str) else own for own in answers]
-    return [(_text(own["text"]), int(own.get("answer_start", -1))) for own in records]
+    return [(_text(own["text"]), _start(own.get("answer_start"))) for own in records]
+
+
+def _start(value: Any) -> int:
+    return -1 if value is None else int(value)
 
 
 def _text(value: Any) -> str:

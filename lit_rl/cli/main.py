@@ -1,6 +1,7 @@
 """`lit-rl`: picks the command, and turns a user's mistake into one line and exit status 2."""
 
 import importlib
+import io
 import os
 import sys
 import warnings
@@ -25,6 +26,8 @@ _COMMANDS = {
 
 def main(argv: Sequence[str] | None = None) -> None:
     arguments = list(sys.argv[1:] if argv is None else argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Its encoding may lack a document's letters.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         with warnings.catch_warnings():
             warnings.showwarning = _show_warning

@@ -1,7 +1,10 @@
 """`lit-rl ask`, and playing and testing on documents."""
 
 import json
+import os
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -74,6 +77,13 @@ def test_a_person_plays_a_question_of_the_set_or_their_own(cli):
     own = ["play", "notes.md", "--question=Which lamp?", "--mode=hard"]
     shown = cli(*own, stdin="next\nctrl+f lamp\n").out
     assert "You can type: stop, ctrl+f lamp," in shown and "Its lamp burned" in shown
+
+
+def test_letters_that_the_terminal_lacks_are_escaped():
+    command = [sys.executable, "-m", "lit_rl", "play", "notes.md", "--question=Who designed it?"]
+    env = os.environ | {"PYTHONIOENCODING": "ascii"}
+    shown = subprocess.check_output(command, input=b"ctrl+f designed\n", env=env)
+    assert rb"Ren\xe9e Okafor" in shown
 
 
 def test_results_give_each_answer_with_its_offset(cli):

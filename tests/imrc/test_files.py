@@ -58,6 +58,8 @@ FORMATS = {
         {**asked(), "context": CONTEXT, "answers": {"text": [ANSWER], "answer_start": [START]}}
     ),
     "no-offsets": lines({"context": CONTEXT, "question": QUESTION, "answers": [ANSWER]}),
+    "null-offset": squad(asked(start=None)),
+    "blank-row": table("answer_char_ranges", f"{START}:{END}") + "  \n",
     "newsqa-characters": table("answer_char_ranges", f"{START}:{END}|None"),
     "semicolons": table("answer_char_ranges", f"{START}:{END}", ";"),
 }
