@@ -88,8 +88,8 @@ class StartRoomGuesser(Actor):
         return [""] * count
 
     def observe(self, state: Any, rows: Array, step: Step) -> Percept:
-        for row, (text, question, _) in zip(rows, step.observations, strict=True):
-            state[row] = room_of(text) if read_question(question)[0] == "location" else "yes"
+        for row, seen in zip(rows, step.observations, strict=True):
+            state[row] = room_of(seen.text) if read_question(seen.goal)[0] == "location" else "yes"
         return Percept()
 
     def act(self, state: Any, rows: Array, rngs: Sequence[np.random.Generator]) -> Decision:
