@@ -28,11 +28,10 @@ def _scripted(name: str, *options: str) -> tuple[str, ...]:
 
 
 def _agents() -> list[Job]:
-    configs = ("short", "hard", "three-slots", "graph", "small-paper")
+    configs = ("short", "hard", "three-slots", "graph", "small-paper", "quick")
     return [
         *trained("imrc/scratch", ships="imrc/scratch"),
         *(job for config in configs for job in trained(f"imrc/{config}")),
-        *trained("imrc/quick", seeds=3),
     ]
 
 

@@ -6,7 +6,16 @@ from matplotlib.axes import Axes
 
 from benchmarks.imrc.jobs import RULES
 from benchmarks.store import load
-from benchmarks.tables import cost_table, draw_curves, help_given, markdown, metric, minutes
+from benchmarks.tables import (
+    NOT_RUN,
+    cost_table,
+    draw_curves,
+    help_given,
+    markdown,
+    metric,
+    minutes,
+    runs,
+)
 
 _MEASURES = {
     "F1": ("score", 3),
@@ -64,6 +73,8 @@ def scores_table(labels: Mapping[str, str]) -> str:
 
 def rules_table() -> str:
     def figures(name: str) -> list[str]:
+        if not runs(name):
+            return [NOT_RUN] * 2
         found = metric(name, "sufficient_information")
         return [f"{found} ({metric(name, 'steps', 1)})", metric(name)]
 
@@ -75,13 +86,15 @@ def rules_table() -> str:
 
 
 def speed_tables() -> dict[str, str]:
-    (speed,) = load("imrc/speed")
+    if not (found := load("imrc/speed")):
+        return dict.fromkeys(("imrc-speed", "imrc-ask"), f"This benchmark was {NOT_RUN}.")
+    (speed,) = found
     lines = [
         [f"{own['megabytes']:g}", f"{own['cpu_seconds']:.1f}", f"{own['peak_megabytes']:,.0f}"]
         for own in speed["ask"]
     ]
     return {
-        "imrc-speed": f"Training makes {speed['steps']:,.0f} steps a CPU second, on: {speed['machine']}.",
+        "imrc-speed": f"{speed['steps']:,.0f} training steps a CPU second, on: {speed['machine']}.",
         "imrc-ask": markdown(["Document MB", "CPU s", "Peak MB"], lines),
     }
 

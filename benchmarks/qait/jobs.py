@@ -22,7 +22,7 @@ def _agents() -> list[Job]:
     jobs = [
         *(job for k in KINDS for job in trained(f"qait/{k}", ships=f"qait/{k}")),
         *trained("qait/all", ships="qait/agent"),
-        *trained("qait/quick", seeds=3),
+        *trained("qait/quick"),
         *trained("qait/no-graph"),
         *(job for variant in VARIANTS for job in trained(f"qait/small-{variant}")),
     ]

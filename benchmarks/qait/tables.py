@@ -4,9 +4,11 @@ from matplotlib.axes import Axes
 
 from benchmarks.qait.jobs import KINDS, SETTINGS, VARIANTS
 from benchmarks.store import load
-from benchmarks.tables import cost_table, draw_curves, help_given, markdown, metric, minutes, runs
+from benchmarks.tables import cost_table, draw_curves, help_given, markdown, metric, minutes
 
+_QUICK = "qait/quick"
 _TITLES = [kind.capitalize() for kind in KINDS]
+_TRAINED = ("updater", "quick", *KINDS, "all", "no-graph", *(f"small-{v}" for v in VARIANTS))
 _OURS = {"`zoo:qait/location`, `existence`, `attribute`": KINDS, "`zoo:qait/agent`": ("all",) * 3}
 _REFERENCES = {
     "Scripted solver": ("solver",) * 3,
@@ -58,14 +60,6 @@ def published_table() -> str:
     return markdown(["Agent", "Training games", "Unseen games", "CPU min"], lines)
 
 
-def seeds_table() -> str:
-    lines = [
-        [f"`{name}`", str(len(runs(name))), metric(name, spread=True), minutes(name)]
-        for name in (f"qait/{config}" for config in ("quick", *KINDS, "all"))
-    ]
-    return markdown(["Config", "Seeds", "Accuracy", "CPU min"], lines)
-
-
 def speed_table() -> str:
     (speed,) = load("qait/speed")
     rows = {"steps": "Steps a second", "worlds": "New worlds a second"}
@@ -93,10 +87,8 @@ def tables() -> dict[str, str]:
         "qait-headline": headline_table(),
         **{f"qait-setting{ending}": setting_table(ending) for ending in SETTINGS},
         "qait-published": published_table(),
-        "qait-seeds": seeds_table(),
+        "qait-quick": markdown(["Location", "CPU min"], [[metric(_QUICK), minutes(_QUICK)]]),
         "qait-updater": markdown(["Teacher-forced F1", "Final F1", "Final graph exact"], [updater]),
-        "qait-cost": cost_table(
-            [f"qait/{n}" for n in ("updater", "quick", *KINDS, "all", "no-graph")]
-        ),
+        "qait-cost": cost_table([f"qait/{name}" for name in _TRAINED]),
         "qait-speed": speed_table(),
     }
