@@ -188,7 +188,7 @@ def test_the_published_pools_favour_settled_episodes_and_not_those_with_mere_nov
     experiment = lit_rl.build("qait/small-dqn", {"model.epsilon": 1.0})
     agent, data = experiment.agent, experiment.data
     tasks = data.task_source().sample(200, np.random.default_rng(0))
-    episodes = agent.play(data.make_env(training=True), tasks, explore=True)
+    episodes = agent.play(data.make_env(training=True), tasks, range(len(tasks)), explore=True)
     kinds = set()
     for episode in episodes:
         items = agent.streams["replay"].adder(episode)

@@ -39,7 +39,7 @@ QAIT = "--data=lit_rl.datamodules.qait.QaitData"
         (["play", "qait/colour"], "unknown question type 'colour'; use one of location"),
         (["play", "qait/location", "--ckpt_path=zoo:cooking/agent"], "does not fit QAit"),
         (["play", "level-1", "--ckpt_path=zoo:qait/location"], "made for questions"),
-        (["play", "level-1", "--map=fixed"], "for questions"),
+        (["play", "level-1", "--map=fixed"], "takes no --map"),
     ],
 )
 def test_a_mistake_gets_one_line_and_leaves_no_files(refused, arguments, cause):

@@ -202,7 +202,7 @@ def test_the_answer_counts_towards_the_step_limit():
     assert [step[0].last for step in steps] == [False, True, False]
     assert steps[-1][2:4] == (False, True) and steps[-1][4]["outcome"]["score"] == 0
     waited, guessed = run_env("wait, brick oven")
-    assert waited[0] == (PROMPT, "Where is the parsley?", True)
+    assert waited[0][:3] == (PROMPT, "Where is the parsley?", True)
     assert guessed[4]["outcome"] == {
         "score": 1,
         "sufficient_information": 0,
