@@ -69,6 +69,12 @@ def test_a_task_plays_alike_whatever_its_batch_mates():
     assert moves(TASKS, 1) == moves(TASKS[-1:], 1) != moves(TASKS, 2)
 
 
+def test_tasks_that_share_an_id_get_random_choices_of_their_own():
+    tasks = [Task("same", seed) for seed in range(0, 120, 12)]
+    episodes = rollout(Scripted(0.5), BatchedEnv(Corridor), tasks)
+    assert len({tuple(episode.views.tolist()) for episode in episodes}) > 1
+
+
 def test_shuffled_tasks_come_once_each_in_a_pass():
     source, rng = ShuffledTasks(TASKS), np.random.default_rng(0)
     drawn = [task.seed for count in (2, 2, 8) for task in source.sample(count, rng)]
@@ -80,7 +86,10 @@ def test_means_weigh_each_episode_once_over_uneven_updates():
     means = OutcomeMeans()
     means.update(rollout(Scripted(), BatchedEnv(Corridor), TASKS))
     means.update(rollout(Scripted(chance=0.0), BatchedEnv(Corridor), TASKS[:1]))
-    assert means.compute("x/") == {"x/score": 0.75, "x/steps": 5, "x/score/a": 0.5, "x/score/b": 1}
+    assert means.compute("x/") == {
+        **{"x/score": 0.75, "x/score/a": 0.5, "x/score/b": 1},
+        **{"x/steps": 5, "x/steps/a": 6.5, "x/steps/b": 3.5},
+    }
     means.reset()
     assert means.compute() == {}
 

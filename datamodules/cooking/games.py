@@ -46,7 +46,7 @@ def builtin_game(options: GameOptions, foods: Foods, seed: int) -> GameEntry:
     scenario = generator.generate(options, foods, seed)
     group = level_name(options)
     name = f"{group}/{foods}/{seed}"
-    task = Task(f"builtin-v{generator.VERSION}/{name}", seed, group, name)
+    task = Task(f"builtin-v{generator.VERSION}/{name}", 0, group, name)
     kept = [e for e in scenario.layout.entities if e.kind != "food" or e.id == scenario.meal]
     names = frozenset(entity.name.lower() for entity in kept)
     return GameEntry(task, names, _COOKING_TEMPLATES, scenario.walkthrough, scenario)

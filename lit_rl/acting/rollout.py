@@ -26,12 +26,13 @@ def rollout(
     """Play every task to its end, in lockstep. The actor sees only the labels in its `help`.
 
     Args:
-        seeds: Of the actor's random choices: one for each task, or one to mix with each task's id.
+        seeds: Of the actor's random choices: one for each task, or one to mix with each task's
+            id and seed.
         transcript: Also keep the actor's notes, and the observations and actions as they were.
         labels: To record in the episodes, whether or not the actor is shown them.
     """
     if isinstance(seeds, int):
-        seeds = [seeds << 32 | zlib.crc32(task.id.encode()) for task in tasks]
+        seeds = [seeds << 32 | zlib.crc32(task.id.encode(), task.seed) for task in tasks]
     rngs = [np.random.default_rng(seed) for seed in seeds]
     state = actor.initial_state(len(tasks))
     views, choices, rewards, seen, done, known = (_Tape() for _ in range(6))
