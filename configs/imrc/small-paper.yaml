@@ -1,4 +1,4 @@
-# imrc/paper, narrow enough to learn the built-in set in minutes.
+# imrc/paper, narrow, on the built-in set.
 extends: imrc/paper
 trainer: {max_epochs: 4}
 collector: {episodes: 64, steps_per_update: 24, warmup_steps: 1000, updates_per_epoch: 750}
