@@ -1,5 +1,6 @@
 """A PyTorch Lightning trainer for agents that act through language."""
 
+import warnings
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -18,6 +19,8 @@ if not (Path(__file__).parent / "datamodules").is_dir():
 def __getattr__(name: str) -> Any:
     """Import torch and Lightning only when a name needs them."""
     if name in __all__:
+        # Lightning imports transformers if it is there, which asks notebooks for unused widgets.
+        warnings.filterwarnings("ignore", "IProgress not found")
         from lit_rl.cli import experiment
 
         return getattr(experiment, name)

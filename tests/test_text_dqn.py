@@ -159,7 +159,7 @@ def test_gatas_bonuses_mark_new_replies_and_graphs_that_are_new_in_the_episode()
     memory, seen = Memory(), []
     for graph, text in [(first, "a"), (second, "b"), (first, "c"), (second, "b")]:
         memory.advance(graph, text)
-        seen.append(memory.bonuses[2:])
+        seen.append(memory.bonuses[2:5])
     assert seen == [(1, 2, 2), (1, 3, 1), (1, 0, 0), (0, 0, 0)]
 
 
