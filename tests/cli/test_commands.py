@@ -1,5 +1,4 @@
 import json
-import re
 import subprocess
 import sys
 from fnmatch import fnmatch
@@ -68,7 +67,7 @@ def files(folder):
 @pytest.mark.parametrize(
     "name",
     [  # The full-size continuous graph is large, and its narrow copies run the same code.
-        pytest.param(name, marks=[pytest.mark.slow] * bool(re.search("paper.*(og|coc)", name)))
+        pytest.param(name, marks=[pytest.mark.slow] * ("/paper" in name))
         for name in shipped_configs()
     ],
 )
