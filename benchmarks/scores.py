@@ -98,7 +98,7 @@ def run(job: Job) -> None:
     record["test_command"] = lit_rl("test", *test, seed, f"--run_dir={folder}")
     results = read_json(folder / "results.json")
     results["tasks"] = len(results["tasks"])
-    del results["checkpoint"]
+    del results["checkpoint"], results["config"]
     if Path(results["conditions"]["games"]).is_absolute():
         results["conditions"]["games"] = Path(results["conditions"]["games"]).name
     save(name, results | record)

@@ -2,6 +2,7 @@
 
 from lit_rl.acting.batching import BatchedEnv
 from lit_rl.acting.demonstrator import Demonstrator
+from lit_rl.acting.language_model import LanguageModelActor
 from lit_rl.acting.reference import RandomActor, WalkthroughActor
 from lit_rl.acting.rollout import rollout
 from lit_rl.acting.tasks import ShuffledTasks
@@ -10,6 +11,7 @@ from lit_rl.acting.transcripts import transcript
 __all__ = [
     "BatchedEnv",
     "Demonstrator",
+    "LanguageModelActor",
     "RandomActor",
     "ShuffledTasks",
     "WalkthroughActor",

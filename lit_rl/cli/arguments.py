@@ -1,9 +1,10 @@
 """An argument parser whose errors are one line."""
 
 import argparse
+from pathlib import Path
 from typing import NoReturn
 
-from lit_rl.core.errors import UserError
+from lit_rl.core.errors import UserError, require
 
 
 class Parser(argparse.ArgumentParser):
@@ -12,3 +13,10 @@ class Parser(argparse.ArgumentParser):
 
     def error(self, message: str) -> NoReturn:
         raise UserError(message)
+
+
+def require_kind(output: Path | None, *suffixes: str) -> None:
+    """An output may replace only a file of its own kind."""
+    if output and output.exists():
+        is_alike = output.is_file() and output.suffix.lower() in suffixes
+        require(is_alike, f"{output}: exists, and is no {suffixes[0]} file")

@@ -7,11 +7,11 @@ from typing import Any, get_args
 
 from lit_rl.cli import watching
 from lit_rl.cli.arguments import Parser
-from lit_rl.cli.display import printable
 from lit_rl.cli.games import search_game
-from lit_rl.cli.thoughts import Turn
+from lit_rl.core.display import printable
 from lit_rl.datamodules.imrc.documents import read_question
 from lit_rl.datamodules.imrc.engine import Mode, Search
+from lit_rl.reporting.thoughts import Turn
 from lit_rl.text.prose import content_words, words
 
 _WIDTH = 100

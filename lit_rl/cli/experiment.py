@@ -10,26 +10,27 @@ from typing import Any, cast
 
 import pytorch_lightning as pl
 import torch
-import yaml
 from pytorch_lightning.callbacks import LambdaCallback
+from pytorch_lightning.loggers import Logger
 
 import lit_rl
 from lit_rl.acting.transcripts import task_record
 from lit_rl.cli import run_folder
+from lit_rl.cli.hardware import ONE_CPU
 from lit_rl.cli.manners import proper_exits, quiet_lightning
+from lit_rl.cli.recorder import Recorder, write_config
 from lit_rl.cli.request import Request, to_arguments
 from lit_rl.cli.tracking import WandbOptions
 from lit_rl.core.errors import UserError, require
 from lit_rl.core.files import write_text
 from lit_rl.core.records import Progress
+from lit_rl.core.run_state import RESULTS_FORMAT
 from lit_rl.loop import Agent, Collector, TaskDataModule
 from lit_rl.loop.checkpoint_file import KEY, Checkpoint, read_checkpoint
 from lit_rl.loop.checkpointer import Checkpointer
 from lit_rl.loop.csv_logger import CsvLogger
 from lit_rl.loop.progress_bar import ScoreBar
 from lit_rl.loop.reporter import Reporter
-
-RESULTS_FORMAT = 1
 
 Results = dict[str, Any]
 
@@ -60,6 +61,7 @@ class Experiment:
         agent: The LightningModule.
         data: The LightningDataModule.
         run_dir: Where everything is written. It is made by the first method that writes.
+        is_first: False in the further processes of a DDP run, which write nothing.
     """
 
     def __init__(self, arguments: Sequence[str], command: str = "fit") -> None:
@@ -70,7 +72,11 @@ class Experiment:
         self.data = cast(TaskDataModule, cli.datamodule)
         self.agent.config = cli.plain_config()
         self._collector: Collector = cli.config_init["collector"]
+        self._wandb: WandbOptions = cli.config_init["wandb"]
         self._settings = cli.config["trainer"]
+        self._alone = {key: own for key, own in ONE_CPU.items() if not request.sets_trainer(key)}
+        """The devices that a checkpoint was trained on do not carry over to its evaluation."""
+        self.is_first = True
         root = Path(self._settings["default_root_dir"] or "runs")
         self.run_dir: Path = cli.config["run_dir"] or run_folder.new_run_dir(root, request.label)
         self._resume_from = request.checkpoint and request.checkpoint[0]
@@ -89,35 +95,31 @@ class Experiment:
         agent, settings, resume_from = self.agent, self._settings, self._resume_from
         keeps_files = not settings["fast_dev_run"]
         keeps_checkpoints = keeps_files and settings["enable_checkpointing"] is not False
-        checkpointer = Checkpointer(self.run_dir / "checkpoints")
-
-        def start_folder(*_: Any) -> None:  # After the warm-up, so that a refusal changes no file.
-            self._write_config()
-            if resume_from is not None and keeps_checkpoints:
-                run_folder.bring_best(resume_from, checkpointer.best)
-
-        reporter = Reporter(self._collector)
-        callbacks: list[pl.Callback] = [self._collector, reporter]
-        callbacks += [LambdaCallback(on_train_start=start_folder)] * keeps_files
+        checkpointer = Checkpointer(self.run_dir / "checkpoints", resume_from)
+        recorder, reporter = Recorder(self.run_dir, agent), Reporter(self._collector)
+        callbacks: list[pl.Callback] = [self._collector, reporter, *[recorder] * keeps_files]
         callbacks += [ScoreBar(reporter)] * (settings["enable_progress_bar"] is not False)
         callbacks += [checkpointer] * keeps_checkpoints
-        with self._trainer("fit", callbacks) as trainer:
+        with self._trainer("fit", callbacks) as trainer, recorder.watching():
             trainer.fit(agent, datamodule=self.data, ckpt_path=resume_from, weights_only=True)
+            self.run_dir = trainer.strategy.broadcast(self.run_dir)
             if not self._collector.updates_this_fit:
                 message = (
                     "nothing was trained: raise --trainer.max_epochs, or the limit that was met"
                 )
                 warnings.warn(message, stacklevel=2)
-                return
+                if not trainer.strategy.broadcast(checkpointer.last.exists()):
+                    return
             validated_at = agent.validation and agent.validation.updates
             if validated_at != agent.progress.updates and trainer.enable_validation:
                 trainer.validate(agent, datamodule=self.data, verbose=False)
             if keeps_checkpoints:
                 checkpointer.finish(trainer)
-        self._has_weights, self._origin = True, {}
-        if keeps_checkpoints:
-            self._take_weights(checkpointer.best, read_checkpoint(checkpointer.best))
-            self._resume_from = checkpointer.last
+            if keeps_files and self.is_first:
+                recorder.write("finished")
+            self._has_weights, self._origin = True, {}
+            if keeps_checkpoints:
+                self._keep_best(trainer)
 
     def validate(self) -> Results:
         """Play the validation tasks, and write `validation.json`."""
@@ -134,8 +136,16 @@ class Experiment:
         self._evaluate("predict")
         records = self._records(with_play=True)
         lines = "".join(json.dumps(record) + "\n" for record in records)
-        write_text(self.run_dir / "predictions.jsonl", lines)
+        if self.is_first:
+            write_text(self.run_dir / "predictions.jsonl", lines)
         return records
+
+    def _keep_best(self, trainer: pl.Trainer) -> None:
+        best = self.run_dir / "checkpoints" / "best.ckpt"
+        checkpoint = trainer.strategy.broadcast(read_checkpoint(best) if self.is_first else None)
+        self._take_weights(best, checkpoint)
+        self._resume_from = best.with_name("last.ckpt")
+        self._wandb.keep(trainer.loggers, best, self.agent)
 
     def _take_weights(self, path: Path, checkpoint: Checkpoint) -> None:
         try:
@@ -158,10 +168,10 @@ class Experiment:
             "trainer.val_check_interval is longer than an epoch: set collector.updates_per_epoch",
         )
         if self._resume_from is not None:
-            run_folder.check_resumable(self._resume_from, settings["max_epochs"])
+            saved = read_checkpoint(self._resume_from)
+            run_folder.check_resumable(self._resume_from, saved, settings["max_epochs"])
             if self._cli.config["run_dir"] is None:
                 self.run_dir = run_folder.own_run_dir(self._resume_from) or self.run_dir
-        run_folder.check_free(self.run_dir, self._resume_from)
 
     def _evaluate(self, command: str) -> None:
         require(self._has_weights, f"{command} needs a trained agent: give --ckpt_path")
@@ -169,36 +179,45 @@ class Experiment:
         with self._trainer(command, [Reporter(self._collector)]) as trainer:
             quiet = {"return_predictions": False} if command == "predict" else {"verbose": False}
             getattr(trainer, command)(self.agent, datamodule=self.data, **quiet)
+            self.run_dir = trainer.strategy.broadcast(self.run_dir)
         require(bool(self.agent.evaluated), "no task was played: a --trainer.limit_* option is 0")
-        if not (self.run_dir / "config.yaml").exists():
-            self._write_config()
+        if self.is_first and not (self.run_dir / "config.yaml").exists():
+            write_config(self.run_dir, self.agent)
 
     @contextmanager
     def _trainer(self, command: str, callbacks: list[pl.Callback]) -> Iterator[pl.Trainer]:
         """Reads the data and checks the options first, so that a mistake leaves no files."""
+        threads = self._cli.config["threads"]  # DDP's launcher sets a number of its own.
+        callbacks = [
+            LambdaCallback(setup=lambda *_, **__: torch.set_num_threads(threads)),
+            *callbacks,
+        ]
         with quiet_lightning(), ExitStack() as stack:
-            trainer = self._cli.make_trainer(callbacks)
+            trainer = self._cli.make_trainer(callbacks, **{} if command == "fit" else self._alone)
+            self.is_first = trainer.is_global_zero
+            if command == "fit" and self.is_first:
+                run_folder.check_free(self.run_dir, self._resume_from)
             for owner, spec in self.agent.specs.items():
                 self.data.check_spec(spec, owner)
             self.data.check(command, self.agent.seen_tasks)
-            if not self._settings["fast_dev_run"]:
-                self.run_dir.mkdir(parents=True, exist_ok=True)
-                loggers = list(trainer.loggers)
-                if self._settings["logger"] is not False:
-                    wandb: WandbOptions = self._cli.config_init["wandb"]
-                    loggers += stack.enter_context(wandb.loggers(self.run_dir, command))
-                # An evaluation in a training run's folder leaves that run's files as they are.
-                if command == "fit" or not (self.run_dir / "metrics.csv").exists():
-                    loggers.append(CsvLogger(self.run_dir / "metrics.csv"))
-                trainer.loggers = loggers
+            if self.is_first and not self._settings["fast_dev_run"]:
+                trainer.loggers = [*trainer.loggers, *self._open_folder(command, stack)]
             with proper_exits():
                 yield trainer
 
+    def _open_folder(self, command: str, stack: ExitStack) -> Iterator[Logger]:
+        if command == "fit":
+            stack.enter_context(run_folder.claimed(self.run_dir))
+            run_folder.check_free(self.run_dir, self._resume_from)  # Another may have been quicker.
+        self.run_dir.mkdir(parents=True, exist_ok=True)
+        if self._settings["logger"] is not False:
+            yield from stack.enter_context(self._wandb.loggers(self.run_dir, command))
+        # An evaluation in a training run's folder leaves that run's files as they are.
+        if command == "fit" or not (self.run_dir / "metrics.csv").exists():
+            yield CsvLogger(self.run_dir / "metrics.csv")
+
     def _records(self, with_play: bool) -> list[dict[str, Any]]:
         return [task_record(e, with_play) | self.data.details(e) for e in self.agent.evaluated]
-
-    def _write_config(self) -> None:
-        write_text(self.run_dir / "config.yaml", yaml.safe_dump(self.agent.config, sort_keys=False))
 
     def _write_results(self, file_name: str) -> Results:
         agent, origin = self.agent, self._origin
@@ -210,7 +229,7 @@ class Experiment:
             "checkpoint": {"path": origin.get("path"), "updates": agent.progress.updates},
             "metrics": agent.scores,
             "conditions": {
-                "help": sorted(agent.actor(explore=False).help | agent.aids),
+                "help": agent.declared_help,
                 "seed": trained_with["seed_everything"],
                 "init_from": trained_with["init_from"],
                 "stages": agent.stages,
@@ -218,7 +237,9 @@ class Experiment:
                 **self.data.conditions,
             },
             "cost": {name: cost[name] for name in ("cpu_seconds", "env_steps", "updates")},
+            "config": trained_with | {key: agent.config[key] for key in ("name", "model", "data")},
             "tasks": self._records(with_play=False),
         }
-        write_text(self.run_dir / file_name, json.dumps(results, indent=1) + "\n")
+        if self.is_first:
+            write_text(self.run_dir / file_name, json.dumps(results, indent=1) + "\n")
         return results

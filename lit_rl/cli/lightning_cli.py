@@ -14,19 +14,19 @@ from jsonargparse.typing import PositiveInt
 from pytorch_lightning.callbacks import Checkpoint, ProgressBar
 from pytorch_lightning.cli import LightningArgumentParser, LightningCLI
 
+from lit_rl.cli.hardware import ONE_CPU, place_trainer
 from lit_rl.cli.manners import one_line_errors
 from lit_rl.cli.option_errors import condense
 from lit_rl.cli.shipped import Config
 from lit_rl.cli.tracking import WandbOptions
-from lit_rl.core.errors import UserError, require
+from lit_rl.core.errors import UserError
 from lit_rl.core.records import Spec
 from lit_rl.loop import Agent, Collector, TaskDataModule
 from lit_rl.loop.checkpoint_file import AtomicCheckpointIO
 from lit_rl.loop.step_limit import StepLimit
 
 _TRAINER_DEFAULTS = {
-    "accelerator": "cpu",  # These networks are small, and acting is a step at a time.
-    "devices": 1,
+    **ONE_CPU,
     "max_epochs": 10,
     "num_sanity_val_steps": 0,
     "log_every_n_steps": 100,
@@ -71,6 +71,7 @@ class Cli(LightningCLI):
         add(
             "--init_from", type=str | None, help="A checkpoint whose weights a new run starts from."
         )
+        add("--name", type=str | None, help="What reports call the run; by default its config.")
         add("--threads", type=PositiveInt, default=1, help="Torch's CPU threads.")
         parser.add_class_arguments(Collector, "collector")
         parser.add_class_arguments(WandbOptions, "wandb")
@@ -116,9 +117,9 @@ class Cli(LightningCLI):
     def instantiate_trainer(self, **kwargs: Any) -> Any:
         """Put off until `make_trainer`, since each command needs a trainer of its own."""
 
-    def make_trainer(self, callbacks: list[pl.Callback]) -> pl.Trainer:
+    def make_trainer(self, callbacks: list[pl.Callback], **overrides: Any) -> pl.Trainer:
         """With the user's own callbacks, plugins and loggers, and none of Lightning's defaults."""
-        settings = dict(self.config_init["trainer"])
+        settings = dict(self.config_init["trainer"]) | overrides
         callbacks = [*_as_list(settings["callbacks"]), *callbacks]
         if settings["max_steps"] != -1:
             callbacks.insert(0, StepLimit(settings["max_steps"]))
@@ -131,9 +132,7 @@ class Cli(LightningCLI):
             enable_checkpointing=any(isinstance(c, Checkpoint) for c in callbacks),
         )
         with one_line_errors():
-            trainer = pl.Trainer(**settings)
-        require(trainer.world_size == 1, "lit-rl runs in one process: use --trainer.devices 1")
-        return trainer
+            return place_trainer(settings)
 
     def plain_config(self) -> Config:
         """The whole config as plain data, with absolute paths, and without this run's own files."""

@@ -1,18 +1,20 @@
 """`lit-rl list`"""
 
 from lit_rl.cli.arguments import Parser
-from lit_rl.cli.display import table
-from lit_rl.cli.shipped import CONFIGS, shipped_configs
+from lit_rl.cli.shipped import CONFIGS, shipped_configs, shipped_sweeps
+from lit_rl.core.display import table
 from lit_rl.core.files import read_json
 from lit_rl.zoo import zoo_agents
 
 
 def run(command: str, arguments: list[str]) -> None:
-    Parser("lit-rl list", "Show the shipped configs and trained agents.").parse_args(arguments)
+    Parser("lit-rl list", "Show the shipped configs, sweeps and trained agents.").parse_args(
+        arguments
+    )
     measured = read_json(CONFIGS / "measured.json")  # benchmarks/report.py writes it.
     about = {
         name: path.read_text(encoding="utf-8").splitlines()[0].removeprefix("# ")
-        for name, path in shipped_configs().items()
+        for name, path in (shipped_configs() | shipped_sweeps()).items()
     }
     about |= dict.fromkeys(zoo_agents(), "Trained weights, for --ckpt_path or --init_from.")
     rows = [["name", "score", "CPU time", ""]]

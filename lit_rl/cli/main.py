@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import lit_rl
-from lit_rl.cli.display import printable
+from lit_rl.core.display import printable
 from lit_rl.core.errors import UserError, did_you_mean
 
 # A command's module is imported only when it runs: torch and Lightning take seconds.
@@ -18,9 +18,12 @@ _COMMANDS = {
     "validate": ("training", "Score a checkpoint on the validation tasks"),
     "test": ("training", "Score a checkpoint on unseen tasks: lit-rl test --ckpt_path P"),
     "predict": ("training", "Write what a checkpoint does on every test task"),
-    "list": ("listing", "Show the shipped configs and trained agents"),
+    "list": ("listing", "Show the shipped configs, sweeps and trained agents"),
     "play": ("play", "Play a text game or a question, or watch an agent play it"),
     "ask": ("ask", 'An agent answers from your file: lit-rl ask "QUESTION" --document FILE'),
+    "sweep": ("sweep", "Run a wandb sweep file here, with no account: lit-rl sweep FILE"),
+    "report": ("report", "Scores and curves over runs and seeds: lit-rl report runs"),
+    "check": ("check", "Check a world, an agent or a submodule of your own: lit-rl check -c FILE"),
 }
 
 

@@ -27,6 +27,7 @@ _IRRELEVANT_WARNINGS = (
     "`IterableDataset` has `__len__`",
     "ended before the epoch ended",
     "in eval mode at the start of training",
+    "It is recommended to use `self.log",  # Every rank already has the same figures.
     "is smaller than the logging interval",
     "args parameter is intended to run",
     "overridden `transfer_batch_to_device`",

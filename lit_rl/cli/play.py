@@ -9,13 +9,13 @@ from typing import get_args
 
 from lit_rl.cli import watching
 from lit_rl.cli.arguments import Parser
-from lit_rl.cli.display import printable
 from lit_rl.cli.games import Playable, choose_game
-from lit_rl.cli.thoughts import Turn, describe
+from lit_rl.core.display import printable
 from lit_rl.core.errors import UserError
 from lit_rl.datamodules.imrc import engine as imrc
 from lit_rl.datamodules.qait.options import Map, Mode
 from lit_rl.datamodules.textgame.env import EngineFailure
+from lit_rl.reporting.thoughts import Turn, describe
 
 
 def run(command: str, arguments: list[str]) -> None:

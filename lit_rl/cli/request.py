@@ -1,7 +1,9 @@
 """From what the user typed to LightningCLI's arguments: shipped names and stored configs."""
 
 import dataclasses
+import inspect
 import json
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -10,12 +12,12 @@ import numpy as np
 
 from lit_rl.cli.arguments import Parser
 from lit_rl.cli.lightning_cli import Cli
-from lit_rl.cli.shipped import read_configs
+from lit_rl.cli.shipped import Config, read_configs
 from lit_rl.core.errors import UserError, require
 from lit_rl.loop.checkpoint_file import KEY, Checkpoint, read_checkpoint
 from lit_rl.zoo import find_checkpoint
 
-_FOR_EVALUATION = ("model", "data", "seed_everything", "threads")
+_FOR_EVALUATION = ("model", "data", "seed_everything", "threads", "name")
 
 
 class Request:
@@ -29,7 +31,7 @@ class Request:
         known, self._options = parser.parse_known_args(arguments)
         self._command = command
         self._configs = [found for name in known.config for found in read_configs(name)]
-        self.label = _label(known.config[-1]) if known.config else command
+        self._own_trainer = {key for _, own in self._configs for key in _trainer_keys(own)}
 
         resumes, starts_from = known.ckpt_path, known.init_from
         require(not (resumes and starts_from), "give --ckpt_path or --init_from, not both")
@@ -44,6 +46,14 @@ class Request:
             self._options += ["--init_from", starts_from]  # For the record.
         if source := self.checkpoint or (None if self._configs else self.initial):
             self._start_from_stored_config(*source)
+        self.name = self._default_name(known.config, resumes)
+        self.label = re.sub(r"[^\w.-]+", "-", self.name) if known.config else command
+        """The start of a new run folder's name."""
+
+    def sets_trainer(self, key: str) -> bool:
+        """Whether the user gave that option, as opposed to a checkpoint or the defaults."""
+        typed = (option.split("=")[0].split(".")[:2] for option in self._options)
+        return key in self._own_trainer or ["--trainer", key] in typed
 
     def parse(self) -> Cli:
         """Build the agent and the data. A checkpoint's vocabulary wins, as its weights need it."""
@@ -51,11 +61,12 @@ class Request:
             option == "-h" or option.split("=")[0].endswith("help") for option in self._options
         )
         has_model = any(option.split("=")[0] == "--model" for option in self._options)
-        needed = "--config, such as -c cooking/quick" if self._command == "fit" else "--ckpt_path"
+        builds = self._command in ("fit", "check")
+        needed = "--config, such as -c cooking/quick" if builds else "--ckpt_path"
         require(bool(self._configs) or has_model or wants_help, f"{self._command} needs {needed}")
         source = self.checkpoint or self.initial
         spec = None if source is None else source[1][KEY]["spec"]
-        return Cli(self._command, self._configs, self._options, spec)
+        return Cli(self._command, self._configs, [f"--name={self.name}", *self._options], spec)
 
     def _start_from_stored_config(self, path: Path, checkpoint: Checkpoint) -> None:
         stored = checkpoint[KEY]["config"]
@@ -67,13 +78,23 @@ class Request:
             stored = {key: stored[key] for key in _FOR_EVALUATION if key in stored}
         self._configs.insert(0, (path, stored))
 
+    def _default_name(self, configs: list[str], checkpoint: str | None) -> str:
+        """The last config's own `name`, or else what the user called that config or zoo agent."""
+        if checkpoint and checkpoint.startswith("zoo:") and not configs:
+            return checkpoint
+        own = self._configs[-1][1].get("name") if self._configs else None
+        if own or not configs:
+            return str(own or "run")
+        return Path(configs[-1]).stem if Path(configs[-1]).is_file() else configs[-1]
+
     def _configured(self, key: str) -> Any:
         return next((config[key] for _, config in reversed(self._configs) if key in config), None)
 
 
-def _label(config: str) -> str:
-    """The start of a run folder's name: cooking-quick, or a file's stem."""
-    return Path(config).stem if Path(config).is_file() else config.replace("/", "-")
+def _trainer_keys(config: Config) -> list[str]:
+    nested = config.get("trainer")
+    flat = [str(key).removeprefix("trainer.") for key in config]
+    return [*flat, *(nested if isinstance(nested, dict) else ())]
 
 
 def _open(name: str | None) -> tuple[Path, Checkpoint] | None:
@@ -93,7 +114,12 @@ def to_arguments(options: Mapping[str, Any] | None) -> list[str]:
 
 
 def _spell(value: Any) -> Any:
-    if isinstance(value, type):
+    if isinstance(value, type) or inspect.isfunction(value):
+        require(
+            "<" not in value.__qualname__,
+            f"{value.__qualname__} has no name to import it by, which a checkpoint needs: "
+            "define it with `def` or `class` at the top level",
+        )
         return f"{value.__module__}.{value.__qualname__}"
     if dataclasses.is_dataclass(value) and not isinstance(value, type):
         return dataclasses.asdict(value)

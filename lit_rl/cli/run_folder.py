@@ -2,16 +2,22 @@
 
 import secrets
 import time
-import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from lit_rl.core.errors import require
-from lit_rl.loop.checkpoint_file import read_checkpoint, write_checkpoint
+from filelock import FileLock, Timeout
+
+from lit_rl.core.errors import UserError, require
+
+if TYPE_CHECKING:
+    from lit_rl.loop.checkpoint_file import Checkpoint
 
 
 def new_run_dir(root: Path, label: str) -> Path:
     """Two runs started in the same second get different names."""
-    return root / f"{label}-{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(2)}"
+    return root / f"{label}-{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(3)}"
 
 
 def own_run_dir(checkpoint: Path) -> Path | None:
@@ -20,8 +26,7 @@ def own_run_dir(checkpoint: Path) -> Path | None:
     return folder.parent if folder.name == "checkpoints" else None
 
 
-def check_resumable(path: Path, max_epochs: int | None) -> None:
-    checkpoint = read_checkpoint(path)
+def check_resumable(path: Path, checkpoint: "Checkpoint", max_epochs: int | None) -> None:
     require(
         "optimizer_states" in checkpoint,
         f"{path}: holds only weights; resume from last.ckpt, or use --init_from",
@@ -50,12 +55,17 @@ def check_free(run_dir: Path, resume_from: Path | None) -> None:
         )
 
 
-def bring_best(resume_from: Path, best: Path) -> None:
-    """A run that goes on in another folder still has its best weights to beat."""
-    earlier = resume_from.with_name(best.name)
-    if best.exists() or earlier.resolve() == best.resolve():
-        return
-    if earlier.exists():
-        write_checkpoint(read_checkpoint(earlier), best)
-    else:
-        warnings.warn(f"no {best.name} is beside {resume_from}: choosing it afresh", stacklevel=1)
+@contextmanager
+def claimed(run_dir: Path) -> Iterator[None]:
+    """Makes the folder, and keeps other writers out. The claim ends with the process, too."""
+    run_dir.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(run_dir / ".lock", blocking=False)
+    try:
+        with suppress(NotImplementedError):  # Some network file systems have no locks.
+            lock.acquire()
+    except Timeout:
+        raise UserError(f"{run_dir}: another process is running there") from None
+    try:
+        yield
+    finally:
+        lock.release()

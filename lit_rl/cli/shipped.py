@@ -7,7 +7,7 @@ from typing import Any
 import yaml
 
 from lit_rl.core.errors import UserError, did_you_mean, require
-from lit_rl.core.files import read_bytes
+from lit_rl.core.files import read_text
 
 CONFIGS = Path(str(files("lit_rl.configs")))
 
@@ -18,7 +18,15 @@ _MAX_EXTENDS = 16
 
 def shipped_configs() -> dict[str, Path]:
     """A file whose name begins with an underscore is only a part of others."""
-    paths = sorted(CONFIGS.glob("*/[!_]*.yaml"), key=lambda path: path.with_suffix(""))
+    return {name: path for name, path in _shipped("*").items() if path.parent.name != "sweeps"}
+
+
+def shipped_sweeps() -> dict[str, Path]:
+    return _shipped("sweeps")
+
+
+def _shipped(folder: str) -> dict[str, Path]:
+    paths = sorted(CONFIGS.glob(f"{folder}/[!_]*.yaml"), key=lambda path: path.with_suffix(""))
     return {f"{path.parent.name}/{path.stem}": path for path in paths}
 
 
@@ -26,26 +34,33 @@ def read_configs(
     name: str | Path, folder: Path = Path(), depth: int = 0
 ) -> list[tuple[Path, Config]]:
     """A config, after those that it names under `extends`: later ones override earlier ones."""
-    path = _find_config(str(name), folder)
+    require(name not in shipped_sweeps(), f"{name} is a sweep: use `lit-rl sweep {name}`")
+    path = find_yaml(str(name), folder, shipped_configs(), "config")
     require(depth < _MAX_EXTENDS, f"{path}: configs extend each other in a circle")
+    config = read_yaml(path)
+    named = config.pop("extends", None) or []
+    bases = named if isinstance(named, list) else [named]
+    earlier = [found for base in bases for found in read_configs(str(base), path.parent, depth + 1)]
+    return [*earlier, (path, config)]
+
+
+def read_yaml(path: Path) -> Config:
     try:
-        config = yaml.safe_load(read_bytes(path))
+        config = yaml.safe_load(read_text(path))
     except (yaml.YAMLError, RecursionError, ValueError) as error:
         mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", None)
         where = f", line {mark.line + 1}" if mark else ""
         raise UserError(f"{path}{where}: not valid YAML: {problem or error}") from error
     require(isinstance(config, dict), f"{path}: a config must be a mapping of options")
-    named = config.pop("extends", None) or []
-    bases = named if isinstance(named, list) else [named]
-    earlier = [found for base in bases for found in read_configs(base, path.parent, depth + 1)]
-    return [*earlier, (path, config)]
+    return dict(config)
 
 
-def _find_config(name: str, folder: Path) -> Path:
-    path, shipped = folder / Path(name).expanduser(), shipped_configs()
+def find_yaml(name: str, folder: Path, shipped: dict[str, Path], kind: str) -> Path:
+    """A file wins over a shipped one of that name."""
+    path = folder / Path(name).expanduser()
     if path.is_file():
         return path
     if name.removesuffix(".yaml") in shipped:
         return shipped[name.removesuffix(".yaml")]
     hint = did_you_mean(name, shipped, cutoff=0.4) or "; `lit-rl list` shows the shipped ones"
-    raise UserError(f"no config file or shipped config is named {name}{hint}")
+    raise UserError(f"no {kind} file or shipped {kind} is named {name}{hint}")

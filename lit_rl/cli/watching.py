@@ -1,19 +1,18 @@
 """What `lit-rl play` and `lit-rl ask` share: an agent's game, and its page."""
 
-import json
 import sys
 from argparse import Namespace
-from importlib.resources import files
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from lit_rl.cli.arguments import Parser
-from lit_rl.cli.display import printable
+from lit_rl.cli.arguments import Parser, require_kind
 from lit_rl.cli.games import ChosenGame
-from lit_rl.cli.thoughts import Turn, turns
+from lit_rl.core.display import printable
 from lit_rl.core.errors import UserError, require
 from lit_rl.core.files import write_text
 from lit_rl.datamodules.imrc.engine import Search
+from lit_rl.reporting.game_page import game_page
+from lit_rl.reporting.thoughts import Turn, turns
 
 if TYPE_CHECKING:
     from lit_rl.loop import Agent
@@ -30,10 +29,8 @@ def parse(parser: Parser, arguments: list[str]) -> Namespace:
     add("--html", type=Path, metavar="FILE", help="also write what an agent did as a page")
     options = parser.parse_args(arguments)
     require(options.max_steps is None or options.max_steps > 0, "--max_steps must be positive")
-    if page := options.html:
-        require(bool(options.ckpt_path), "--html shows an agent's game: add --ckpt_path")
-        is_page = page.suffix.lower() in (".html", ".htm")
-        require(is_page or not page.exists(), f"{page}: exists, and is no .html file")
+    require(options.ckpt_path or not options.html, "--html shows an agent's game: add --ckpt_path")
+    require_kind(options.html, ".html", ".htm")
     return options
 
 
@@ -46,27 +43,14 @@ def watch(agent: "Agent", chosen: ChosenGame, options: Namespace) -> list[Turn]:
         name = options.ckpt_path  # A page gets shared, so it names no folder.
         name = name if name.startswith("zoo:") else Path(name).name
         game = chosen.start()
-        shown = {
-            "title": f"{name} plays {chosen.task.name}",
-            "question": chosen.question,
-            "turns": [turn._asdict() for turn in played],
-            "search": _search(game, played) if isinstance(game, Search) else None,
-        }
-        write_page(options.html, shown)
+        search = _search(game, played) if isinstance(game, Search) else None
+        page = game_page(f"{name} plays {chosen.task.name}", chosen.question, played, search=search)
+        try:
+            write_text(options.html, page)
+        except OSError as error:
+            raise UserError(f"{options.html}: {error.strerror}") from error
         print(printable(f"Wrote {options.html}"), file=sys.stderr)
     return played
-
-
-def write_page(path: Path, shown: dict[str, Any]) -> None:
-    """One file that needs no network. The game's words reach it only as JSON, never as markup."""
-    data = json.dumps(shown)
-    for mark in "<>&":
-        data = data.replace(mark, f"\\u{ord(mark):04x}")
-    template = (files("lit_rl.cli") / "page.html").read_text(encoding="utf-8")
-    try:
-        write_text(path, template.replace("GAME_DATA", data))
-    except OSError as error:
-        raise UserError(f"{path}: {error.strerror}") from error
 
 
 def _search(search: Search, played: list[Turn]) -> dict[str, Any]:

@@ -10,6 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from lit_rl.core.errors import require
+
 Array = NDArray[Any]
 
 Columns = dict[str, Array]
@@ -95,8 +97,10 @@ class Decision:
     """[B] as in `Percept`."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Episode:
+    """One attempt at a task. A notebook shows one with a transcript as a game to step through."""
+
     task: Task
     length: int
     views: Array | None
@@ -116,6 +120,21 @@ class Episode:
     """The actor's, likewise: [T + 1] if made when observing, [T] if when acting."""
     labels: Mapping[str, Sequence[Any]] = field(default_factory=dict)
     """[T + 1] for each label that was recorded to judge by."""
+
+    def graph(self, step: int = -1) -> frozenset[tuple[str, str, str]]:
+        """What the actor believed after that many actions. A notebook draws it as a map."""
+        from lit_rl.reporting.game_page import BeliefGraph
+
+        require("graph" in self.notes, "this episode has no transcript, or its actor no graph")
+        return BeliefGraph(self.notes["graph"][step])
+
+    def __repr__(self) -> str:
+        return f"Episode({self.task.name or self.task.id!r}, {self.outcome})"
+
+    def _repr_html_(self) -> str | None:
+        from lit_rl.reporting.game_page import episode_frame
+
+        return episode_frame(self) if len(self.observations) else None
 
 
 def object_array(items: Sequence[Any]) -> Array:

@@ -3,8 +3,9 @@
 import json
 import zlib
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, replace
 from typing import TYPE_CHECKING, Any, cast
 
 import pytorch_lightning as pl
@@ -15,7 +16,7 @@ from lit_rl.acting import rollout
 from lit_rl.core.errors import require
 from lit_rl.core.protocols import Actor, Env
 from lit_rl.core.records import Episode, Progress, Spec, Task
-from lit_rl.loop import checkpoint_file
+from lit_rl.loop import checkpoint_file, ranks
 from lit_rl.loop.dataset import Stream
 from lit_rl.metrics import OutcomeMeans
 
@@ -83,6 +84,12 @@ class Agent(pl.LightningModule):
         return means.compute()
 
     @property
+    def declared_help(self) -> list[str]:
+        """All that it is given beyond its observations, when it is judged."""
+        with self._acting():
+            return sorted(self.actor(explore=False).help | self.aids)
+
+    @property
     def stages(self) -> dict[str, Any]:
         """Plain data on each submodule that an earlier run trained. Results record it."""
         return {}
@@ -97,14 +104,19 @@ class Agent(pl.LightningModule):
         self, env: Env, tasks: Sequence[Task], seeds: int | Sequence[int] = 0, explore: bool = False
     ) -> list[Episode]:
         """Whole episodes, without gradients or dropout; unless exploring, judged and in full."""
+        with self._acting():
+            actor = self.actor(explore)
+            if explore:
+                return rollout(actor, env, tasks, seeds, labels=self.teaching_labels)
+            return self.judge(rollout(actor, env, tasks, seeds, True, self.judging_labels))
+
+    @contextmanager
+    def _acting(self) -> Iterator[None]:
         modes = [(module, module.training) for module in self.modules()]
         self.eval()
         try:
             with torch.no_grad():
-                actor = self.actor(explore)
-                if explore:
-                    return rollout(actor, env, tasks, seeds, labels=self.teaching_labels)
-                return self.judge(rollout(actor, env, tasks, seeds, True, self.judging_labels))
+                yield
         finally:
             for module, mode in modes:
                 module.training = mode
@@ -128,7 +140,12 @@ class Agent(pl.LightningModule):
         return batch  # Tasks stay where they are.
 
     def validation_step(self, tasks: Sequence[Task], batch_idx: int) -> None:
-        episodes = self.play(self._data.make_env(training=False), tasks, self.seed)
+        """Every rank gets the whole batch, plays a share, and ends with all the episodes."""
+        count = self.trainer.world_size
+        own = tasks[self.global_rank :: count]
+        played = self.play(self._data.make_env(training=False), own, self.seed) if own else []
+        shares = ranks.gathered(self.trainer, [replace(e, views=None, choices={}) for e in played])
+        episodes = [shares[place % count][place // count] for place in range(len(tasks))]
         self.evaluated = [*self.evaluated, *episodes] if batch_idx else episodes
 
     def test_step(self, tasks: Sequence[Task], batch_idx: int) -> None:

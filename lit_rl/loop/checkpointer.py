@@ -6,6 +6,7 @@ import sys
 import threading
 import warnings
 from dataclasses import asdict
+from itertools import compress
 from pathlib import Path
 from types import FrameType
 from typing import Any, cast
@@ -13,18 +14,26 @@ from typing import Any, cast
 import pytorch_lightning as pl
 from pytorch_lightning.callbacks import Checkpoint
 
+from lit_rl.loop import ranks
 from lit_rl.loop.agent import Agent, Validation
 from lit_rl.loop.checkpoint_file import KEY, read_checkpoint, write_checkpoint
+
+_SIGNALS = signal.SIGINT, signal.SIGTERM
 
 
 class Checkpointer(Checkpoint):
     """Keeps `last.ckpt` (everything, for a resume) and `best.ckpt` (weights) in `folder`.
 
     SIGTERM and Ctrl-C only set a flag. Training saves at the next point from which a resume is
-    exact, and exits with status 143 or 130. A second signal stops it at once.
+    exact, and exits with status 143 or 130. A second signal stops it at once. A signal to one rank
+    stops them all, and only the first rank reads or writes `folder`.
+
+    Args:
+        resume_from: A run that goes on in another folder brings the `best.ckpt` beside this along.
     """
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, resume_from: Path | None = None) -> None:
+        self._resume_from = resume_from
         self.last, self.best = folder / "last.ckpt", folder / "best.ckpt"
         self._to_beat: Validation | None = None
         self._signal: int | None = None
@@ -34,20 +43,20 @@ class Checkpointer(Checkpoint):
         if trainer.received_sigterm:  # During the warm-up, while Lightning's handler was in place.
             self._signal = signal.SIGTERM
         if threading.current_thread() is threading.main_thread():
-            for number in (signal.SIGINT, signal.SIGTERM):  # Lightning restores them after the fit.
+            for number in _SIGNALS:  # Lightning restores them after the fit.
                 signal.signal(number, self._on_signal)
-        for partial in self.last.parent.glob(".*.ckpt.*.partial"):  # Left by a kill during a save.
-            partial.unlink()
-        if self.best.exists() and (stored := read_checkpoint(self.best)[KEY]["validation"]):
-            self._to_beat = Validation(**stored)
-        if not self.last.exists():
+        if trainer.is_global_zero:
+            self._prepare_folder()
+        found = self._stored_validation() if trainer.is_global_zero else None, self.last.exists()
+        self._to_beat, has_last = trainer.strategy.broadcast(found)
+        if self._agreed_signal(trainer) or not has_last:
             self._save_last(trainer)
 
     def on_train_batch_end(
         self, trainer: pl.Trainer, agent: pl.LightningModule, outputs: Any, batch: Any, index: int
     ) -> None:
         stopping = trainer.should_stop
-        if not (stopping or self._signal) or trainer.is_last_batch:
+        if not (stopping or self._agreed_signal(trainer)) or trainer.is_last_batch:
             return
         if (index + 1) % trainer.accumulate_grad_batches:  # Gradients so far would be lost.
             return
@@ -78,18 +87,43 @@ class Checkpointer(Checkpoint):
 
     def finish(self, trainer: pl.Trainer) -> None:
         """Give `best.ckpt` the cost of the whole run, since choosing it took all of that."""
-        if self._to_beat is None:  # Validation is switched off.
+        is_chosen = trainer.is_global_zero and self._stored_validation() is not None
+        if not trainer.strategy.broadcast(is_chosen):  # Validation is switched off.
             trainer.save_checkpoint(self.best, weights_only=True)
-        best = read_checkpoint(self.best)
-        best[KEY]["run_progress"] = asdict(cast(Agent, trainer.lightning_module).progress)
-        write_checkpoint(best, self.best)
+        if trainer.is_global_zero:
+            best = read_checkpoint(self.best)
+            best[KEY]["run_progress"] = asdict(cast(Agent, trainer.lightning_module).progress)
+            write_checkpoint(best, self.best)
+
+    def _prepare_folder(self) -> None:
+        for partial in self.last.parent.glob(".*.ckpt.*.partial"):  # Left by a kill during a save.
+            partial.unlink()
+        if self._resume_from is None or self.best.exists():
+            return
+        earlier = self._resume_from.with_name(self.best.name)
+        if earlier.exists():
+            write_checkpoint(read_checkpoint(earlier), self.best)
+        elif earlier.resolve() != self.best.resolve():
+            message = f"no {earlier.name} is beside {self._resume_from}: choosing it afresh"
+            warnings.warn(message, stacklevel=1)
+
+    def _stored_validation(self) -> Validation | None:
+        stored = read_checkpoint(self.best)[KEY]["validation"] if self.best.exists() else None
+        return Validation(**stored) if stored else None
+
+    def _agreed_signal(self, trainer: pl.Trainer) -> int:
+        """One that any rank has had, or 0."""
+        counts = ranks.summed(trainer, [self._signal == number for number in _SIGNALS])
+        return next(compress(_SIGNALS, counts), 0)
 
     def _save_last(self, trainer: pl.Trainer) -> None:
         trainer.save_checkpoint(self.last, weights_only=False)
-        if self._signal is not None:
-            path = shlex.quote(str(self.last))
-            print(f"Stopped. Resume with: lit-rl fit --ckpt_path {path}", file=sys.stderr)
-            raise SystemExit(128 + self._signal)
+        if number := self._agreed_signal(trainer):
+            if trainer.is_global_zero:
+                path = shlex.quote(str(self.last))
+                print(f"Stopped. Resume with: lit-rl fit --ckpt_path {path}", file=sys.stderr)
+            # Lightning's launcher kills a node's first process if another one exits with an error.
+            raise SystemExit(0 if trainer.local_rank else 128 + number)
 
     def _on_signal(self, number: int, frame: FrameType | None) -> None:
         if self._signal is not None:

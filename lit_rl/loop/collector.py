@@ -1,6 +1,7 @@
 """The one place where training steps an environment."""
 
 import time
+from itertools import compress, count
 from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
@@ -9,6 +10,7 @@ import torch
 
 from lit_rl.core.errors import require
 from lit_rl.core.protocols import Stateful
+from lit_rl.loop import ranks
 from lit_rl.loop.agent import Agent
 from lit_rl.loop.dataset import ReplayDataset
 from lit_rl.loop.plain import from_plain, to_plain
@@ -24,7 +26,8 @@ class Collector(pl.Callback):
     """Plays whole episodes between updates and adds them to the agent's streams.
 
     No game is half played at a checkpoint, so its state (replay, task source and random
-    generators) is enough for an exact resume.
+    generators) is enough for an exact resume. Under DDP each rank has its own state, the ranks play
+    their rounds at the same time, and the arguments are those of one rank.
 
     Args:
         episodes: Episodes played together in one round.
@@ -47,7 +50,7 @@ class Collector(pl.Callback):
         self.warmup_steps, self.updates_per_epoch = warmup_steps, updates_per_epoch
         self.outcomes = OutcomeMeans()
         self.total_score = 0.0
-        """The sum over all episodes that it has played."""
+        """The sum over all episodes that any rank has played."""
         self.updates_this_fit = 0
         self._parts: dict[str, Stateful] = {}
 
@@ -61,7 +64,8 @@ class Collector(pl.Callback):
         agent = cast(Agent, pl_module)
         data = cast("TaskDataModule", trainer.datamodule)  # type: ignore[attr-defined]
         self._env, self._source = data.make_env(training=True), data.task_source()
-        self._rng = np.random.default_rng(agent.seed)
+        self._trainer = trainer
+        self._rng = np.random.default_rng([agent.seed, trainer.global_rank])
         self._torch_rng = torch.Generator().manual_seed(int(self._rng.integers(2**63))).get_state()
         self._parts = {f"buffer/{name}": stream.buffer for name, stream in agent.streams.items()}
         self._parts["tasks"] = self._source
@@ -82,17 +86,22 @@ class Collector(pl.Callback):
 
     def _catch_up(self, agent: Agent) -> None:
         progress = agent.progress
-        while progress.env_steps < self.warmup_steps + progress.updates * self.steps_per_update:
+        due = self.warmup_steps + progress.updates * self.steps_per_update
+        while progress.env_steps < due * self._trainer.world_size:
             self._play_round(agent)
-        for name, stream in agent.streams.items():
-            rounds = 0
-            while not len(stream.buffer):
-                require(rounds < _MAX_FRUITLESS_ROUNDS, f"no episode adds to the stream {name!r}")
-                self._play_round(agent)
-                rounds += 1
-        now = time.process_time()
-        progress.cpu_seconds += now - self._clock
-        self._clock = now
+        for rounds in count():
+            now = time.process_time()
+            own = [
+                now - self._clock,
+                *(not len(stream.buffer) for stream in agent.streams.values()),
+            ]
+            seconds, *lacking = ranks.summed(self._trainer, own)
+            progress.cpu_seconds, self._clock = progress.cpu_seconds + seconds, now
+            if not any(lacking):
+                return
+            name = next(compress(agent.streams, lacking))
+            require(rounds < _MAX_FRUITLESS_ROUNDS, f"no episode adds to the stream {name!r}")
+            self._play_round(agent)
 
     def _play_round(self, agent: Agent) -> None:
         tasks = self._source.sample(self.episodes, self._rng)
@@ -102,26 +111,36 @@ class Collector(pl.Callback):
             for episode in episodes:
                 if items := stream.adder(episode):
                     stream.buffer.add(items)
-        agent.progress.episodes += len(episodes)
-        agent.progress.env_steps += sum(episode.length for episode in episodes)
         self.outcomes.update(episodes)
-        self.total_score += sum(float(episode.outcome["score"]) for episode in episodes)
+        own = [(1, episode.length, episode.outcome["score"]) for episode in episodes]
+        played, steps, score = ranks.summed(self._trainer, np.sum(own, axis=0).tolist())
+        agent.progress.episodes += int(played)
+        agent.progress.env_steps += int(steps)
+        self.total_score += score
+        ranks.share_extra_state(self._trainer, agent)
 
     def state_dict(self) -> dict[str, Any]:
         if not self._parts:
             return {}
-        return {
+        own = {
             "parts": to_plain({name: part.state_dict() for name, part in self._parts.items()}),
             "rng": self._rng.bit_generator.state,
             "torch_rng": torch.get_rng_state(),
-            "total_score": self.total_score,
         }
+        return {"ranks": ranks.gathered_by_first(self._trainer, own), "score": self.total_score}
 
     def load_state_dict(self, state_dict: dict[str, Any]) -> None:
         if not self._parts:  # Evaluation needs none of it.
             return
-        states = from_plain(state_dict["parts"])
+        saved, present = len(state_dict["ranks"]), self._trainer.world_size
+        require(
+            saved == present,
+            f"the checkpoint holds the replay of {saved} process(es), and this run has {present}: "
+            "resume with as many, or start from its weights with --init_from",
+        )
+        own = state_dict["ranks"][self._trainer.global_rank]
+        states = from_plain(own["parts"])
         for name, part in self._parts.items():
             part.load_state_dict(states[name])
-        self._rng.bit_generator.state = state_dict["rng"]
-        self._torch_rng, self.total_score = state_dict["torch_rng"], state_dict["total_score"]
+        self._rng.bit_generator.state = own["rng"]
+        self._torch_rng, self.total_score = own["torch_rng"], state_dict["score"]

@@ -8,7 +8,7 @@ from typing import Any, cast
 
 import pytorch_lightning as pl
 import torch
-from torch.utils.data import DataLoader, Dataset
+from torch.utils.data import DataLoader, Dataset, DistributedSampler
 
 from lit_rl.acting import ShuffledTasks
 from lit_rl.core.errors import UserError, require
@@ -114,13 +114,17 @@ def _task_loader(tasks: Sequence[Task]) -> DataLoader[Any]:
     """Groups take turns, so that the first batches alone are a fair sample."""
     turns: dict[str, count[int]] = defaultdict(count)
     tasks = sorted(tasks, key=lambda task: next(turns[task.group]))
-    batches = [tasks[start : start + _LOCKSTEP] for start in range(0, len(tasks), _LOCKSTEP)]
-    return _loader(cast(Dataset[Any], batches))
+    batches: Any = [tasks[start : start + _LOCKSTEP] for start in range(0, len(tasks), _LOCKSTEP)]
+    # Or Lightning would add its own sampler under DDP, which repeats batches to even the ranks out.
+    return _loader(batches, DistributedSampler(batches, num_replicas=1, rank=0, shuffle=False))
 
 
-def _loader(batches: Dataset[Any]) -> DataLoader[Any]:
+def _loader(
+    batches: Dataset[Any], sampler: DistributedSampler[Any] | None = None
+) -> DataLoader[Any]:
     # Without a generator of its own, each pass would draw from the global one and spoil a resume.
-    return DataLoader(batches, batch_size=None, collate_fn=_as_is, generator=torch.Generator())
+    generator = torch.Generator()
+    return DataLoader(batches, None, sampler=sampler, collate_fn=_as_is, generator=generator)
 
 
 def _as_is(batch: Any) -> Any:

@@ -29,6 +29,8 @@ class ScoreBar(ProgressBar):
         """The reverse of `disable`."""
 
     def on_train_start(self, trainer: pl.Trainer, pl_module: pl.LightningModule) -> None:
+        if not trainer.is_global_zero:
+            return
         epochs = trainer.max_epochs or -1
         columns = TextColumn("{task.description}"), BarColumn(None), TimeRemainingColumn()
         self._bar = Progress(

@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import asdict
+from statistics import fmean
 from typing import Any, cast
 
 import pytorch_lightning as pl
@@ -9,6 +10,7 @@ import torch
 from pytorch_lightning.loggers import WandbLogger
 
 from lit_rl.acting.transcripts import transcript
+from lit_rl.loop import ranks
 from lit_rl.loop.agent import Agent
 from lit_rl.loop.collector import Collector
 from lit_rl.loop.csv_logger import CsvLogger
@@ -51,6 +53,7 @@ class Reporter(pl.Callback):
         self._collector.outcomes.reset()
         row |= {f"train/{name}": value for name, value in agent.take_recorded().items()}
         row |= {f"{name}/size": len(stream.buffer) for name, stream in agent.streams.items()}
+        row = _means(ranks.gathered(trainer, row))
         row["speed/env_steps_per_second"] = (progress.env_steps - steps) / (now - then)
         row["speed/updates_per_second"] = (progress.updates - updates) / (now - then)
         trainer.callback_metrics.update({name: torch.tensor(row[name]) for name in row})
@@ -76,6 +79,14 @@ class Reporter(pl.Callback):
         self.latest |= row
         for logger in trainer.loggers:
             logger.log_metrics(row, step=agent.progress.updates)
+
+
+def _means(rows: list[dict[str, float]]) -> dict[str, float]:
+    """Over the ranks that have each figure."""
+    if len(rows) == 1:
+        return rows[0]
+    names = dict.fromkeys(name for row in rows for name in row)
+    return {name: fmean(row[name] for row in rows if name in row) for name in names}
 
 
 def _table(agent: Agent) -> Any:

@@ -29,7 +29,7 @@ class OutcomeMeans:
                     values[f"{name}/{episode.task.group}"].append(value)
         for name, column in values.items():
             if name not in self._means:
-                self._means[name] = MeanMetric()
+                self._means[name] = MeanMetric(sync_on_compute=False)  # Ranks differ in keys.
                 self._means[name].set_dtype(torch.float64)
             self._means[name].update(torch.tensor(column, dtype=torch.float64))
 

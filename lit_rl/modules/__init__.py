@@ -11,7 +11,7 @@ from lit_rl.modules.answerers.pointer import PointerAnswerer
 from lit_rl.modules.answerers.pretrained_reader import PretrainedReader
 from lit_rl.modules.answerers.qanet_reader import QaNetReader
 from lit_rl.modules.answerers.span_reader import SpanReader
-from lit_rl.modules.command_generator import Candidates, CommandGenerator, Encoded, Situation
+from lit_rl.modules.command_generator import Candidates, CommandGenerator, Encoded, Situation, Views
 from lit_rl.modules.generators.composer import Composer
 from lit_rl.modules.generators.document_searcher import DocumentSearcher
 from lit_rl.modules.generators.gata_scorer import GataScorer
@@ -20,6 +20,7 @@ from lit_rl.modules.generators.query_slots import QuerySlots
 from lit_rl.modules.generators.question_slots import QuestionSlots
 from lit_rl.modules.generators.search_scripts import ScriptedSearch
 from lit_rl.modules.generators.searcher import Searcher
+from lit_rl.modules.generators.text_scorer import TextScorer
 from lit_rl.modules.generators.word_slots import WordSlots
 from lit_rl.modules.graph_updater import (
     FullGraph,
@@ -29,6 +30,7 @@ from lit_rl.modules.graph_updater import (
     NoGraph,
     SeenGraph,
 )
+from lit_rl.modules.hub_model import HubModel
 from lit_rl.modules.layers.gata_encoder import GataSizes
 from lit_rl.modules.layers.memory_encoder import MemorySizes
 from lit_rl.modules.layers.question_encoder import QuestionSizes
@@ -56,6 +58,7 @@ __all__ = [
     "GraphAnswerer",
     "GraphScorer",
     "GraphUpdater",
+    "HubModel",
     "LearnedUpdater",
     "Lesson",
     "MemorySizes",
@@ -73,5 +76,7 @@ __all__ = [
     "SeenGraph",
     "Situation",
     "SpanReader",
+    "TextScorer",
+    "Views",
     "WordSlots",
 ]

@@ -25,6 +25,10 @@ def count_words(paragraphs: Sequence[Iterable[str]], questions: Sequence[Iterabl
     }
 
 
+def require_documents(spec: Spec) -> None:
+    require("paragraphs" in spec, "this agent searches documents, and these games have none")
+
+
 class Rarity(dict[str, float]):
     """Inverse document frequency, scaled so that a word that was not counted has 1.
 
@@ -33,7 +37,7 @@ class Rarity(dict[str, float]):
     """
 
     def __init__(self, spec: Spec, among: str = "paragraphs") -> None:
-        require(among in spec, "this agent searches documents, and these games have none")
+        require_documents(spec)
         most = math.log(spec[among]["all"] + 1)
         counts = zip(spec["words"], spec[among]["with"], strict=True)
         super().__init__((word, 1 - math.log(max(count, 1)) / most) for word, count in counts)

@@ -34,7 +34,7 @@ QUICK = ["fit", "-c", "cooking/quick", *TINY]
         ([*QUICK, "--model.graph_updater=a.Missing"], "model.graph_updater"),
         ([*QUICK, "--data.levels=[9]"], "unknown level '9'"),
         ([*QUICK, "--data.train.foods=x"], "expected one of 'train'"),
-        ([*QUICK, "--trainer.devices=2"], "one process"),
+        ([*QUICK, "--trainer.devices=2", "--trainer.strategy=ddp_fork"], "strategy ddp"),
     ],
 )
 def test_a_wrong_command_writes_nothing(refused, arguments, cause):

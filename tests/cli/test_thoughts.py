@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from lit_rl.cli.thoughts import Turn
 from lit_rl.cli.watching import write_page
+from lit_rl.reporting.thoughts import Turn
 
 PLAY = ["play", "level-1", "--ckpt_path=zoo:cooking/agent"]
 MARKUP = "</script><img src=x onerror=alert(1)><!-- &amp; GAME_DATA \u2028"

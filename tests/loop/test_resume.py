@@ -10,38 +10,15 @@ from pathlib import Path
 
 import corridor
 import pytest
-import pytorch_lightning as pl
 import torch
+from callbacks import signal_at
 from helpers import TINY, checkpoint, metric_rows, same, training_state
+from processes import launch
 
 from lit_rl.loop.checkpoint_file import read_checkpoint
 
 COOKING = ["-c", "cooking/seen-graph", *TINY, "--model.buffer.capacity=150"]
 LAST = "split/checkpoints/last.ckpt"
-
-
-class SignalAt(pl.Callback):
-    """Sends this process a signal in the middle of an update, once."""
-
-    def __init__(self, update: int, number: int):
-        self.update, self.number = update, number
-
-    def on_before_backward(self, trainer, agent, loss):
-        if agent.progress.updates + 1 == self.update and not Path("signalled").exists():
-            Path("signalled").touch()
-            os.kill(os.getpid(), self.number)
-
-
-def signal_at(update, number):
-    sys.modules.setdefault("resume_tests", sys.modules[__name__])
-    return [
-        "--trainer.callbacks+=resume_tests.SignalAt",
-        f"--trainer.callbacks.update={update}",
-        f"--trainer.callbacks.number={int(number)}",
-    ]
-
-
-SignalAt.__module__ = "resume_tests"
 
 
 def validations(run_dir):
@@ -162,18 +139,17 @@ def test_kill_9_leaves_checkpoints_that_load(cli, kills):
     folder = Path(LAST).parent
     for attempt in range(kills):
         before = Path(LAST).stat().st_mtime_ns
-        command = [sys.executable, "-m", "lit_rl", "fit", "--ckpt_path", LAST]
-        process = subprocess.Popen([*command, "--trainer.max_epochs=-1"], stderr=subprocess.DEVNULL)
+        process = launch(["fit", "--ckpt_path", LAST, "--trainer.max_epochs=-1"], "log")
         try:
             while Path(LAST).stat().st_mtime_ns == before:
-                assert process.poll() is None
+                assert process.is_alive()
                 time.sleep(0.01)
             time.sleep(0.013 * attempt)
             while attempt % 2 and not any(folder.glob(".*.partial")):
-                assert process.poll() is None
+                assert process.is_alive()
         finally:
             process.kill()
-            process.wait()
+            process.join()
         for name in ("best.ckpt", "last.ckpt"):
             assert read_checkpoint(folder / name)["state_dict"]
     epochs = checkpoint("split")["lit_rl"]["progress"]["updates"] + 1

@@ -1,32 +1,10 @@
 import json
-import struct
 from pathlib import Path
 
 import pytest
+import yaml
 from helpers import TINY, metric_rows
-from wandb.proto import wandb_internal_pb2
-
-BLOCK, HEADER = 32768, 7
-
-
-def records(run_dir):
-    """The records of an offline run, which is a log of chunks in fixed blocks."""
-    (path,) = Path(run_dir).glob("wandb/offline-run-*/run-*.wandb")
-    data, position, payload = path.read_bytes(), HEADER, b""
-    while position + HEADER <= len(data):
-        if BLOCK - position % BLOCK < HEADER:
-            position += BLOCK - position % BLOCK
-            continue
-        _, length, kind = struct.unpack_from("<IHB", data, position)
-        payload += data[position + HEADER : position + HEADER + length]
-        position += HEADER + length
-        if kind in (1, 4):  # A whole record, or the last part of one.
-            yield wandb_internal_pb2.Record.FromString(payload)
-            payload = b""
-
-
-def values(items):
-    return {item.key or "/".join(item.nested_key): json.loads(item.value_json) for item in items}
+from wandb_files import records, values
 
 
 @pytest.fixture(autouse=True)
@@ -36,7 +14,8 @@ def _no_choice_of_mode(monkeypatch):
 
 def test_by_default_each_run_is_logged_offline_against_environment_steps(cli):
     for run_dir in ("first", "second"):
-        cli("fit", "-c", "cooking/quick", *TINY, "--run_dir", run_dir)
+        artifact = f"--wandb.log_checkpoint={run_dir == 'second'}"
+        cli("fit", "-c", "cooking/seen-graph", *TINY, artifact, "--run_dir", run_dir)
     logged = list(records("second"))
     history = [values(record.history.item) for record in logged if record.HasField("history")]
     assert all("env_steps" in row for row in history)
@@ -47,7 +26,13 @@ def test_by_default_each_run_is_logged_offline_against_environment_steps(cli):
     axes = [record.metric.step_metric for record in logged if record.metric.glob_name == "*"]
     assert axes[-1] == "env_steps"
     config = {k: v for record in logged for k, v in values(record.config.update).items()}
-    assert config["model"]["init_args"]["batch_size"] == 8
+    assert config == yaml.safe_load(Path("second/config.yaml").read_text())
+
+    assert not any(record.artifact.type == "model" for record in records("first"))
+    (artifact,) = (record.artifact for record in logged if record.artifact.type == "model")
+    (entry,) = artifact.manifest.contents
+    assert "best" in artifact.aliases
+    assert Path(entry.local_path).read_bytes() == Path("second/checkpoints/best.ckpt").read_bytes()
 
     (path,) = Path("second").glob("wandb/offline-run-*/files/media/table/val/*.json")
     table = json.loads(path.read_text())

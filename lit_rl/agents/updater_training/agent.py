@@ -65,7 +65,7 @@ class UpdaterTrainer(GradientAgent):
     def actor(self, explore: bool) -> Actor:
         if not explore:
             return self.player
-        rng = np.random.default_rng([self.seed, self.progress.episodes])
+        rng = np.random.default_rng([self.seed, self.progress.episodes, self.global_rank])
         return LessonActor(self.player, self.graph_updater, rng)
 
     def training_step(self, batches: dict[str, Lessons], batch_idx: int) -> Tensor:

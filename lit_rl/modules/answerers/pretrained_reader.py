@@ -7,10 +7,11 @@ import torch
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
-from lit_rl.core.errors import UserError, require, require_extra
+from lit_rl.core.errors import require
 from lit_rl.core.records import Array, Spec
 from lit_rl.modules.answerer import Answerer, Reading
 from lit_rl.modules.command_generator import Situation
+from lit_rl.modules.layers.hub import SAFELY, loading
 from lit_rl.modules.layers.span_scores import span_log_probabilities, tokens_left
 from lit_rl.text.prose import words
 from lit_rl.text.spans import Spans
@@ -75,20 +76,11 @@ class PretrainedReader(Answerer):
 
 
 def _load(name: str) -> tuple[Any, Any]:
-    require_extra("pretrained", "a pretrained reader", "transformers")
-    import transformers
-
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
-    try:
+    with loading(f"the reader {name}") as transformers:
         model, report = transformers.AutoModelForQuestionAnswering.from_pretrained(
-            name, use_safetensors=True, trust_remote_code=False, output_loading_info=True
+            name, output_loading_info=True, **SAFELY
         )
         tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-    except Exception as error:  # The hub's client and each file's reader have errors of their own.
-        raise UserError(
-            f"cannot load the reader {name}: {str(error).partition(chr(10))[0]}"
-        ) from error
     require(not report["missing_keys"], f"{name} was not trained to extract answers")
     require(tokenizer.is_fast, f"{name} has no tokenizer that gives offsets")
     return tokenizer, model.requires_grad_(False).eval()

@@ -14,6 +14,7 @@ from lit_rl.modules.layers.packing import distinct, pack, padded
 from lit_rl.modules.layers.question_encoder import QuestionEncoder, QuestionSizes, spelt
 from lit_rl.modules.layers.transformer import TextEncoder
 from lit_rl.text.prose import words
+from lit_rl.text.rarity import require_documents
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ class MemoryEncoder(QuestionEncoder):
     help: frozenset[str] = frozenset()
 
     def __init__(self, spec: Spec, sizes: MemorySizes) -> None:
-        require("paragraphs" in spec, "this agent searches documents, and these games have none")
+        require_documents(spec)
         require(0 <= sizes.dropout < 1, f"dropout must be from 0 to below 1, not {sizes.dropout}")
         width, blocks, convolutions = sizes.width, sizes.blocks, sizes.convolutions
         super().__init__(spec, QuestionSizes(width, sizes.character, blocks, convolutions))

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from lit_rl.acting.transcripts import plain
 from lit_rl.core.records import Episode
 from lit_rl.text.graph_commands import difference
 from lit_rl.text.triples import Graph, Triple
@@ -30,10 +31,10 @@ def turns(episode: Episode) -> list[Turn]:
     values, answers = [*values, []], [*answers, []]
     scores = [0.0, *episode.rewards["score"].cumsum().tolist()]
     made = []
-    for step, command in enumerate(["", *episode.actions]):
+    for step, command in enumerate(["", *map(str, episode.actions)]):
         edits = difference(graphs[step], graphs[step + 1])
         added, deleted = ([t for verb, t in edits if verb == kind] for kind in ("add", "delete"))
-        text = episode.observations[step].text
+        text = str(plain(episode.observations[step]))
         made.append(Turn(command, text, scores[step], added, deleted, values[step], answers[step]))
     return made
 

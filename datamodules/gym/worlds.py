@@ -1,0 +1,103 @@
+"""Any datamodule's world as one Gymnasium environment."""
+
+import pkgutil
+import string
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+import gymnasium
+import numpy as np
+from gymnasium import spaces
+
+from lit_rl.core.errors import require
+from lit_rl.core.records import Step, TextObservation
+from lit_rl.core.splits import SPLITS, Split
+
+WORLDS = {
+    "lit_rl/Cooking-v1": "lit_rl.datamodules.cooking.CookingData",
+    "lit_rl/Qait-v1": "lit_rl.datamodules.qait.QaitData",
+    "lit_rl/Imrc-v1": "lit_rl.datamodules.imrc.ImrcData",
+}
+"""By its id, each world's datamodule. The version is that of its engine."""
+
+Observation, Info = dict[str, str], dict[str, Any]
+
+_ROW = np.zeros(1, int)
+
+
+def register_worlds() -> None:
+    for name, data in WORLDS.items():
+        gymnasium.register(name, f"{__name__}:WorldEnv", kwargs={"data": data})
+
+
+class AnyText(spaces.Text):
+    """Holds every string, whatever its script. Its samples are short and ASCII."""
+
+    def __init__(self) -> None:
+        super().__init__(40, min_length=0, charset=string.ascii_lowercase + " ")
+
+    def contains(self, x: Any) -> bool:
+        return isinstance(x, str)
+
+    @property
+    def is_np_flattenable(self) -> bool:
+        return False
+
+
+class WorldEnv(gymnasium.Env[Observation, str]):
+    """An observation is `text` and `goal`, an action is any text, and the reward is the score.
+
+    `reset` draws a task by the seed, or takes number `options["task"]` of `tasks`.
+
+    Args:
+        data: The class path of a datamodule.
+        split: The tasks to play. Only `train` has the step limit of training.
+        labels: The help to put into `info`, such as `admissible_commands`.
+        options: The datamodule's own.
+    """
+
+    metadata: ClassVar[dict[str, Any]] = {"render_modes": ["ansi"], "render_fps": 1}  # type: ignore[misc]
+
+    def __init__(
+        self,
+        data: str,
+        split: Split = "train",
+        labels: Sequence[str] = (),
+        render_mode: str | None = None,
+        **options: Any,
+    ) -> None:
+        require(split in SPLITS, f"split must be one of {', '.join(SPLITS)}, not {split}")
+        world = pkgutil.resolve_name(data)(**options)
+        self.tasks, self._env = world.tasks(split), world.make_env(training=split == "train")
+        self._labels, self.render_mode = tuple(labels), render_mode
+        self.observation_space = spaces.Dict({"text": AnyText(), "goal": AnyText()})
+        self.action_space = AnyText()
+        self._text, self._is_over = "", True
+
+    def reset(
+        self, *, seed: int | None = None, options: Info | None = None
+    ) -> tuple[Observation, Info]:
+        super().reset(seed=seed)
+        number = (options or {}).get("task", self.np_random.integers(len(self.tasks)))
+        require(0 <= number < len(self.tasks), f"task must be 0 to {len(self.tasks) - 1}")
+        self._task, self._is_over = self.tasks[number], False
+        return self._unpack(self._env.reset([self._task], self._labels))
+
+    def step(self, action: str) -> tuple[Observation, float, bool, bool, Info]:
+        require(not self._is_over, "no episode is under way: call reset")
+        step = self._env.step(_ROW, [action])
+        observation, info = self._unpack(step)
+        info["rewards"] = {name: float(part[0]) for name, part in step.rewards.items()}
+        terminated, truncated = bool(step.terminated[0]), bool(step.truncated[0])
+        if terminated or truncated:
+            info["outcome"], self._is_over = dict(self._env.outcome(0)), True
+        return observation, info["rewards"]["score"], terminated, truncated, info
+
+    def render(self) -> Any:
+        return self._text if self.render_mode == "ansi" else None
+
+    def _unpack(self, step: Step) -> tuple[Observation, Info]:
+        seen: TextObservation = step.observations[0]
+        self._text, info = seen.text, {"task": self._task.id, **seen._asdict()}
+        observation = {name: info.pop(name) for name in ("text", "goal")}
+        return observation, info | {name: own[0] for name, own in step.labels.items()}

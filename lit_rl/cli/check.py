@@ -1,0 +1,39 @@
+"""`lit-rl check`"""
+
+import sysconfig
+import traceback
+from pathlib import Path
+
+import lit_rl
+from lit_rl.cli.contracts import Contracts
+from lit_rl.cli.experiment import Experiment
+from lit_rl.cli.manners import quiet_lightning
+from lit_rl.core.display import printable
+from lit_rl.core.errors import UserError
+
+_NOT_THE_USERS = (Path(lit_rl.__file__).parent, *map(sysconfig.get_path, ("stdlib", "purelib")))
+
+
+def run(command: str, arguments: list[str]) -> None:
+    """Stops at the first broken promise, with exit status 1. It writes no file."""
+    experiment = Experiment(arguments, command)
+    for owner, spec in experiment.agent.specs.items():
+        experiment.data.check_spec(spec, owner)
+    for promise, check in Contracts(experiment.agent, experiment.data).all().items():
+        try:
+            with quiet_lightning():
+                check()
+        except Exception as error:  # The user's code may raise anything.
+            print(printable(f"FAILED  {promise}\n        {_explained(error)}"))
+            raise SystemExit(1) from None
+        print(f"ok      {promise}", flush=True)
+
+
+def _explained(error: Exception) -> str:
+    """With the last line of the user's own code that it came through, or else the last of all."""
+    if isinstance(error, UserError):
+        return str(error)
+    frames = traceback.extract_tb(error.__traceback__)
+    own = [f for f in frames if not any(map(Path(f.filename).is_relative_to, _NOT_THE_USERS))]
+    frame = (own or frames)[-1]
+    return f"{type(error).__name__}: {error} ({frame.filename}, line {frame.lineno})"

@@ -1,0 +1,180 @@
+"""The promises that the loop relies on, each tried on a few tasks of a real experiment."""
+
+import copy
+import io
+import math
+from collections.abc import Callable, Sequence
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+import torch
+
+from lit_rl.core.errors import require
+from lit_rl.core.records import Episode, Step, Task
+from lit_rl.core.splits import SPLITS
+from lit_rl.loop import Agent, TaskDataModule
+from lit_rl.loop.plain import from_plain, to_plain
+
+_TASKS, _MOST_STEPS, _MOST_ROUNDS = 8, 10_000, 200
+
+
+class Contracts:
+    """`all` lists the checks. Each raises if its promise is broken. No test task is played."""
+
+    def __init__(self, agent: Agent, data: TaskDataModule) -> None:
+        self._agent, self._data = agent, data
+
+    def all(self) -> dict[str, Callable[[], None]]:
+        """By what they promise. A later one may need an earlier one to hold."""
+        playing = {
+            "the splits have tasks, and share none": self._splits,
+            "the spec is plain data": self._spec,
+            "episodes end, with finite rewards and a score": self._episodes,
+            "a task and a seed fix an episode": self._repeats,
+            "an episode does not depend on its batch mates": self._alone,
+        }
+        learning = {
+            "adders are pure, and give columns of one length": self._adders,
+            "buffers come back whole from a checkpoint": self._buffers,
+            "a training step gives a finite loss and gradients": self._training_step,
+            "the weights come back whole from a checkpoint": self._weights,
+        }
+        return playing | (learning if self._agent.streams else {})
+
+    def _splits(self) -> None:
+        ids = {split: [task.id for task in self._data.tasks(split)] for split in SPLITS}
+        for split, own in ids.items():
+            require(bool(own), f"{split} has no tasks")
+            require(len(set(own)) == len(own), f"two tasks of {split} have one id")
+            again = [task.id for task in self._data.tasks(split)]
+            require(again == own, f"{split} has other tasks, or another order, the second time")
+        for first, second in combinations(SPLITS, 2):
+            shared = sorted({*ids[first]} & {*ids[second]})
+            require(not shared, f"{first} and {second} share {len(shared)} tasks: {shared[:3]}")
+
+    def _spec(self) -> None:
+        _stored(self._agent.spec, "the spec")
+
+    def _episodes(self) -> None:
+        self._played = self._play(self._tasks(), self._data.make_env(training=False))
+        for episode in self._played:
+            require("score" in episode.outcome, f"{episode.task.id} has no score in its outcome")
+            for name, own in (episode.rewards | episode.outcome).items():
+                require(bool(np.isfinite(own).all()), f"{episode.task.id}: {name} is not finite")
+
+    def _repeats(self) -> None:
+        """In an environment that has been used, as training's is."""
+        env = self._data.make_env(training=False)
+        self._play(self._tasks()[::-1], env)
+        _require_alike(self._played, self._play(self._tasks(), env), "when played again")
+
+    def _alone(self) -> None:
+        env = self._data.make_env(training=False)
+        alone = [episode for task in self._tasks() for episode in self._play([task], env)]
+        _require_alike(self._played, alone, "when played alone")
+
+    def _adders(self) -> None:
+        source, env = self._data.task_source(), self._data.make_env(training=True)
+        rng, streams = np.random.default_rng(0), self._agent.streams
+        for _ in range(_MOST_ROUNDS):
+            tasks, seeds = source.sample(_TASKS, rng), rng.integers(2**31, size=_TASKS).tolist()
+            for episode in self._agent.play(_Bounded(env), tasks, seeds, explore=True):
+                for name, stream in streams.items():
+                    items = copy.deepcopy(stream.adder(episode))
+                    require(
+                        _same(items, stream.adder(episode)), f"{name}: other items a second time"
+                    )
+                    lengths = {key: len(column) for key, column in items.items()}
+                    require(len({*lengths.values()}) < 2, f"{name}: columns of lengths {lengths}")
+                    if items:
+                        stream.buffer.add(items)
+            if not (empty := [name for name, stream in streams.items() if not len(stream.buffer)]):
+                return
+        require(False, f"no episode adds to {', '.join(empty)}")
+
+    def _buffers(self) -> None:
+        for name, stream in self._agent.streams.items():
+            buffer = stream.buffer
+            saved = _stored(to_plain(buffer.state_dict()), f"the state of {name}")
+            before = buffer.sample(stream.batch_size, np.random.default_rng(0))
+            buffer.add(before.items)
+            buffer.load_state_dict(from_plain(saved))
+            after = buffer.sample(stream.batch_size, np.random.default_rng(0))
+            require(_same(before, after), f"{name} gives another sample after load_state_dict")
+
+    def _training_step(self) -> None:
+        agent, rng = self._agent, np.random.default_rng(0)
+        batches = {
+            name: stream.collate(stream.buffer.sample(stream.batch_size, rng)).to(agent.device)
+            for name, stream in agent.streams.items()
+        }
+        agent.configure_optimizers()
+        loss = agent.train().training_step(batches, 0)
+        loss = loss.get("loss") if isinstance(loss, dict) else loss
+        require(
+            isinstance(loss, torch.Tensor) and not loss.dim(), "the loss must be a scalar tensor"
+        )
+        assert isinstance(loss, torch.Tensor)
+        require(math.isfinite(loss.item()), f"the loss is {loss.item()}")
+        require(loss.requires_grad, "the loss depends on no parameter")
+        loss.backward()  # type: ignore[no-untyped-call]
+        gradients = {
+            name: own.grad for name, own in agent.named_parameters() if own.grad is not None
+        }
+        for name, gradient in gradients.items():
+            require(bool(gradient.isfinite().all()), f"the gradient of {name} is not finite")
+
+    def _weights(self) -> None:
+        self._agent.load_state_dict(_stored(self._agent.state_dict(), "the agent's state_dict"))
+
+    def _tasks(self) -> Sequence[Task]:
+        tasks = self._data.tasks("valid")
+        return tasks[:: -(-len(tasks) // _TASKS)]
+
+    def _play(self, tasks: Sequence[Task], env: Any) -> list[Episode]:
+        return self._agent.play(_Bounded(env), tasks)
+
+
+class _Bounded:
+    """An environment that raises where the real one would go on for ever."""
+
+    def __init__(self, env: Any) -> None:
+        self._env, self._steps = env, 0
+        self.reset, self.outcome = env.reset, env.outcome
+
+    def step(self, rows: Any, actions: Any) -> Step:
+        self._steps += 1
+        require(self._steps <= _MOST_STEPS, f"an episode has not ended in {_MOST_STEPS:,} steps")
+        step: Step = self._env.step(rows, actions)
+        return step
+
+
+def _require_alike(first: Sequence[Episode], second: Sequence[Episode], when: str) -> None:
+    """Names the first thing that differs, and so whose fault it is."""
+    for one, other in zip(first, second, strict=True):
+        for step in range(min(one.length, other.length) + 1):
+            where = f"{when}, {one.task.name or one.task.id} has at step {step} another"
+            seen = one.observations[step], other.observations[step]
+            require(_same(*seen), f"{where} observation: see the environment")
+            done = one.actions[step : step + 1], other.actions[step : step + 1]
+            require(_same(*done), f"{where} action: see the actor, and the labels that it reads")
+        require(_same(one.rewards, other.rewards), f"{when}, {one.task.id} has other rewards")
+
+
+def _same(first: Any, second: Any) -> bool:
+    if isinstance(first, dict):
+        return first.keys() == second.keys() and all(_same(first[k], second[k]) for k in first)
+    if isinstance(first, list | tuple):
+        return len(first) == len(second) and all(map(_same, first, second))
+    return bool(np.array_equal(first, second))
+
+
+def _stored(state: Any, what: str) -> Any:
+    """As a checkpoint would give it back."""
+    file = io.BytesIO()
+    try:
+        torch.save(state, file)
+        return torch.load(io.BytesIO(file.getvalue()), weights_only=True)
+    except Exception:  # Pickle and torch raise many kinds.
+        require(False, f"{what} holds more than tensors, numbers, text, lists and dicts")

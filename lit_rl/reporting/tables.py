@@ -1,0 +1,91 @@
+"""A report's tables as text, and Markdown in which that text stays text."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from lit_rl.core.display import printable
+from lit_rl.reporting.groups import Group
+
+_BARS, _MOST_BARS, _MOST_STRATA = "▁▂▃▄▅▆▇█", 12, 12
+_MARKUP = re.compile(r"[\\`*\[\]<>|&~$@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.|^[#+=-]")
+
+
+class Table(NamedTuple):
+    title: str
+    header: list[str]
+    rows: list[list[str]]
+
+    def markdown(self) -> str:
+        header, *rows = ([*map(escaped, row)] for row in (self.header, *self.rows))
+        return markdown_table(header, rows)
+
+
+def score_table(title: str, groups: Sequence[Group], metric: str) -> Table:
+    header = ["Run", "Seeds", "IQM", "95% interval", "Mean", "Help", "Steps", "CPU min"]
+    rows = []
+    for group in groups:
+        iqm, low, high = group.estimate(metric)
+        steps = group.cost("env_steps")
+        rows.append(
+            [
+                *(group.label, str(len(group.runs)), f"{iqm:.3f}"),
+                "-" if low is None else f"{low:.3f} to {high:.3f}",
+                f"{group.mean(metric):.3f}",
+                ", ".join(group.help).replace("_", " ") or "none",
+                f"{steps:,.0f}" if steps else "-",
+                cpu_minutes(group),
+            ]
+        )
+    curves = [group.curve(metric).get("iqm", np.zeros(0)) for group in groups]
+    if any(map(len, curves)):
+        header.append("Curve")
+        rows = [[*row, line] for row, line in zip(rows, _sparklines(curves), strict=True)]
+    return Table(title, header, rows)
+
+
+def strata_table(title: str, groups: Sequence[Group], metric: str) -> Table:
+    """The means by group of tasks. It has no rows if there are none, or too many to read."""
+    split = [group for group in groups if len(group.strata(metric)) > 1]
+    names = list(dict.fromkeys(name for group in split for name in group.strata(metric)))
+    rows = [
+        [
+            group.label,
+            *(f"{group.mean(n):.3f}" if n in group.strata(metric) else "-" for n in names),
+        ]
+        for group in split
+    ]
+    header = ["Run", *(name.removeprefix(f"{metric}/") for name in names)]
+    return Table(title, header, rows if len(names) <= _MOST_STRATA else [])
+
+
+def cpu_minutes(group: Group) -> str:
+    """Of a run itself, and of each earlier run whose submodule it took in."""
+    seconds = group.cost(), *group.runs[0].earlier_seconds
+    return " + ".join(f"{own / 60:.1f}" for own in seconds) if seconds[0] else "-"
+
+
+def markdown_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    """Of cells that are Markdown already."""
+    lines = [header, ["---"] * len(header), *rows]
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def escaped(text: str) -> str:
+    """On one line, and with nothing that Markdown would take for markup."""
+    line = " ".join(printable(text).split())
+    return line if line == "-" else _MARKUP.sub(r"\\\g<0>", line)
+
+
+def _sparklines(curves: Sequence[np.ndarray]) -> list[str]:
+    """On one scale, which starts at 0 unless some value is below it."""
+    values = np.concatenate(curves)
+    low = min(0.0, np.nanmin(values))
+    step = (np.nanmax(values) - low) / (len(_BARS) - 1) or 1.0
+    lines = []
+    for curve in curves:
+        shown = curve[np.linspace(0, len(curve) - 1, min(len(curve), _MOST_BARS)).astype(int)]
+        lines.append("".join(" " if np.isnan(v) else _BARS[round((v - low) / step)] for v in shown))
+    return lines

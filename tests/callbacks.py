@@ -1,0 +1,43 @@
+"""Callbacks that tests name by class path."""
+
+import os
+import time
+from pathlib import Path
+
+import pytorch_lightning as pl
+import torch
+
+
+class SignalAt(pl.Callback):
+    """Sends one rank a signal in the middle of an update, once."""
+
+    def __init__(self, update: int, number: int, rank: int):
+        self.place, self.number = (update, rank), number
+
+    def on_before_backward(self, trainer, agent, loss):
+        is_due = (agent.progress.updates + 1, trainer.global_rank) == self.place
+        if is_due and not Path("signalled").exists():
+            Path("signalled").touch()
+            os.kill(os.getpid(), self.number)
+
+
+def signal_at(update, number, rank=0):
+    options = {"update": update, "number": int(number), "rank": rank}
+    own = [f"--trainer.callbacks.{name}={value}" for name, value in options.items()]
+    return ["--trainer.callbacks+=callbacks.SignalAt", *own]
+
+
+class SaveEachRank(pl.Callback):
+    def on_train_end(self, trainer, agent):
+        own = {"weights": agent.state_dict(), "threads": torch.get_num_threads()}
+        torch.save(own, f"rank{trainer.global_rank}.pt")
+
+
+class WaitForFile(pl.Callback):
+    """Holds training up after its first epoch, until a signal comes or `go` exists."""
+
+    def on_train_batch_start(self, trainer, agent, *_):
+        saver = trainer.checkpoint_callback
+        while trainer.current_epoch and not Path("go").exists() and saver._signal is None:
+            Path(f"waiting-{os.getpid()}").touch()
+            time.sleep(0.02)
