@@ -1,12 +1,18 @@
-"""What the tables and plots of every system are made from."""
+"""What the tables and plots of every system are made from: the figures of `lit-rl report`."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import cache
 from statistics import mean
+from typing import Any
 
 from matplotlib.axes import Axes
 
-from benchmarks.store import Record, load
+from benchmarks.store import RESULTS
+from lit_rl.reporting import Report
+from lit_rl.reporting.plots import draw_curve
+from lit_rl.reporting.tables import cpu_minutes, markdown_table
 
 NOT_RUN = "not run"
 """The cell of a job that `results/` lacks."""
@@ -14,42 +20,36 @@ NOT_RUN = "not run"
 _HELP = {"admissible_commands": "list", "seen_graph": "seen graph", "full_graph": "full graph"}
 
 
-def runs(name: str) -> list[Record]:
-    """Of one job, a run a seed. A bare name is that of a cooking job."""
-    return load(f"{name if '/' in name else 'cooking/' + name}-seed[0-9]")
+@cache
+def report(*names: str) -> Report:
+    """Over the seeds of those jobs. A bare name is that of a cooking job."""
+    patterns = (f"{name if '/' in name else 'cooking/' + name}-seed[0-9].json" for name in names)
+    return Report(*(path for pattern in patterns for path in sorted(RESULTS.glob(pattern))))
 
 
-def markdown(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    lines = [header, ["---"] * len(header), *rows]
-    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+def runs(name: str) -> list[Mapping[str, Any]]:
+    """The files of one job, one a seed."""
+    return [run.record for group in report(name).test for run in group.runs]
 
 
-def metric(name: str, key: str = "score", digits: int = 3, spread: bool = False) -> str:
-    values = [run["metrics"][f"test/{key}"] for run in runs(name)]
-    if not values:
-        return NOT_RUN
-    ends = f"{min(values):.3f} to {max(values):.3f}"
-    return f"{mean(values):.{digits}f}" + (f" ({ends})" if spread and len(values) > 1 else "")
+def metric(name: str, key: str = "score", digits: int = 3) -> str:
+    """The mean over the seeds."""
+    return f"{report(name).test[0].mean(key):.{digits}f}" if runs(name) else NOT_RUN
 
 
 def training_seconds(name: str) -> float:
-    return float(mean(run["cost"]["cpu_seconds"] for run in runs(name)))
+    return report(name).test[0].cost()
 
 
 def minutes(name: str) -> str:
-    """Of the run itself, and of the updater that it took in."""
-    if not runs(name):
-        return "-"
-    stages = runs(name)[0]["conditions"].get("stages", {}).values()
-    seconds = [training_seconds(name), *(stage["cost"]["cpu_seconds"] for stage in stages)]
-    return " + ".join(f"{each / 60:.1f}" for each in seconds) if seconds[0] else "-"
+    return cpu_minutes(report(name).test[0]) if runs(name) else "-"
 
 
 def help_given(name: str) -> str:
     if not runs(name):
         return "-"
-    given = runs(name)[0]["conditions"]["help"]
-    return ", ".join(_HELP.get(word, word.replace("_", " ")) for word in given) or "none"
+    words = (_HELP.get(word, word.replace("_", " ")) for word in report(name).test[0].help)
+    return ", ".join(words) or "none"
 
 
 def cost_table(names: Sequence[str]) -> str:
@@ -64,22 +64,19 @@ def cost_table(names: Sequence[str]) -> str:
         figures = cost["updates"], cost["env_steps"], cost["cpu_seconds"], *whole
         lines.append([f"`{name}`", *(f"{figure:,.0f}" for figure in figures), processor(found)])
     header = ["Run", "Updates", "Steps", "Training CPU s", "`fit` CPU s", "Peak MB", "On"]
-    return markdown(header, lines)
+    return markdown_table(header, lines)
 
 
-def processor(records: Iterable[Record]) -> str:
+def processor(records: Iterable[Mapping[str, Any]]) -> str:
     names = (record["machine"].partition(",")[0] for record in records)
     return " and ".join(dict.fromkeys(re.sub(r"\(R\)| Processor", "", name) for name in names))
 
 
 def draw_curves(axes: Axes, title: str, labels: dict[str, str], key: str) -> None:
-    """A line a seed."""
     for number, (name, label) in enumerate(labels.items()):
-        for seed, run in enumerate(runs(name)):
-            steps = [count / 1000 for count in run["curve"]["env_steps"]]
-            shown = None if seed else label
-            axes.plot(
-                steps, run["curve"][key], f"C{number}o-", markersize=3, alpha=0.8, label=shown
+        for group in report(name).validation:
+            draw_curve(
+                axes, replace(group, label=label), key.removeprefix("val/"), f"C{number}", unit=1000
             )
     axes.set(title=title, xlabel="environment steps (thousands)", xlim=(0, None), ylim=(0, 1.03))
     axes.grid(alpha=0.3)

@@ -1,5 +1,6 @@
 import io
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -87,6 +88,16 @@ def tiny_reader(tmp_path_factory):
     sizes = {"hidden_size": 8, "intermediate_size": 8, "num_attention_heads": 1}
     config = transformers.BertConfig(vocab_size=len(pieces), num_hidden_layers=1, **sizes)
     transformers.BertForQuestionAnswering(config).save_pretrained(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def tiny_language_model(tmp_path_factory, tiny_reader):
+    """A folder with an untrained causal model, and the same pieces."""
+    transformers = pytest.importorskip("transformers")
+    folder = shutil.copytree(tiny_reader, tmp_path_factory.mktemp("language") / "model")
+    config = transformers.GPT2Config(vocab_size=57, n_embd=8, n_layer=1, n_head=1)
+    transformers.GPT2LMHeadModel(config).save_pretrained(folder)
     return folder
 
 

@@ -2,7 +2,8 @@
 
 from benchmarks.cooking.jobs import OTHER_GAMES, PUBLISHED_AGENTS
 from benchmarks.store import load
-from benchmarks.tables import cost_table, help_given, markdown, metric, minutes, runs
+from benchmarks.tables import cost_table, help_given, metric, minutes, runs
+from lit_rl.reporting.tables import markdown_table
 
 LEVELS = [f"level-{number}" for number in range(1, 5)]
 
@@ -12,11 +13,11 @@ def level_table(rows: dict[str, str]) -> str:
     lines = [
         [
             *(label, help_given(name), *(metric(name, f"score/{level}") for level in LEVELS)),
-            *(metric(name, spread=True), metric(name, "won"), str(len(runs(name))), minutes(name)),
+            *(metric(name), metric(name, "won"), str(len(runs(name))), minutes(name)),
         ]
         for label, name in rows.items()
     ]
-    return markdown([*header, "Seeds", "CPU min"], lines)
+    return markdown_table([*header, "Seeds", "CPU min"], lines)
 
 
 def headline_table() -> str:
@@ -32,7 +33,7 @@ def headline_table() -> str:
         last = metric(hardest), metric(hardest, "won"), minutes(real)
         lines.append([label, help_given(real), *levels, *last])
     levels = [level.replace("level-", "Level ") for level in LEVELS]
-    return markdown(["Agent", "Help", *levels, "Hardest", "Hardest won", "CPU min"], lines)
+    return markdown_table(["Agent", "Help", *levels, "Hardest", "Hardest won", "CPU min"], lines)
 
 
 def plain_table(rows: dict[str, str]) -> str:
@@ -46,7 +47,7 @@ def plain_table(rows: dict[str, str]) -> str:
         ]
         for label, name in rows.items()
     ]
-    return markdown(["Run", "Games", "Score", "Wins", "Steps"], lines)
+    return markdown_table(["Run", "Games", "Score", "Wins", "Steps"], lines)
 
 
 def updater_table(rows: dict[str, str]) -> str:
@@ -65,7 +66,9 @@ def updater_table(rows: dict[str, str]) -> str:
         ]
         for label, name in rows.items()
     ]
-    return markdown(["Updater and play", "Games", "Steps", *columns.values(), "CPU min"], lines)
+    return markdown_table(
+        ["Updater and play", "Games", "Steps", *columns.values(), "CPU min"], lines
+    )
 
 
 def continuous_table() -> str:
@@ -77,7 +80,7 @@ def continuous_table() -> str:
         [label, metric(name, "accuracy"), metric(name, "shuffled_accuracy"), minutes(name)]
         for label, name in names.items()
     ]
-    return markdown(["Config", "Accuracy", "With another step's graph", "CPU min"], lines)
+    return markdown_table(["Config", "Accuracy", "With another step's graph", "CPU min"], lines)
 
 
 def published_table() -> str:
@@ -89,7 +92,7 @@ def published_table() -> str:
             scores = metric(f"{name}-own"), metric(name), metric(name, "won")
             lines.append([label, level, help_given(name), *scores, minutes(name)])
     header = ["Agent", "Level", "Help", "Training games", "Unseen games", "Unseen won", "CPU min"]
-    return markdown(header, lines)
+    return markdown_table(header, lines)
 
 
 def speed_table() -> str:
@@ -119,7 +122,7 @@ def speed_table() -> str:
         ["Replay bytes a transition, in memory", f"{training['replay_bytes']:,.0f}", "", ""],
         ["The same in `last.ckpt`", f"{training['checkpoint_bytes']:,.0f}", "", ""],
     ]
-    table = markdown(["Measure", "lit-rl", "Baseline", "Ratio"], rows)
+    table = markdown_table(["Measure", "lit-rl", "Baseline", "Ratio"], rows)
     return f"{table}\n\nOn: {speed['machine']}."
 
 

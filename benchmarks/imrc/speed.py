@@ -12,14 +12,14 @@ from benchmarks.store import Record, save
 
 MEGABYTES = (0.001, 1, 2.5, 5, 10)
 
-_UPDATES = 500
+
 _QUESTION = "Who mended the quillgrass weir?"
 _LAST = "The quillgrass weir was mended by Ilse Marrow."
 
 
 def steps_per_second(folder: Path) -> float:
     """The whole of `fit`: playing, both kinds of update, logging, validation and checkpoints."""
-    options = {"trainer.max_epochs": 1, "collector.updates_per_epoch": _UPDATES}
+    options = {"trainer.max_epochs": 1}
     quiet = {"trainer.enable_progress_bar": False, "data.valid_questions": 100}
     experiment = lit_rl.build("imrc/short", {**options, **quiet, "run_dir": folder / "run"})
     start = time.process_time()

@@ -11,11 +11,11 @@ from benchmarks.tables import (
     cost_table,
     draw_curves,
     help_given,
-    markdown,
     metric,
     minutes,
     runs,
 )
+from lit_rl.reporting.tables import markdown_table
 
 _MEASURES = {
     "F1": ("score", 3),
@@ -68,7 +68,7 @@ def scores_table(labels: Mapping[str, str]) -> str:
         ]
         for name, label in labels.items()
     ]
-    return markdown(["Agent", "Help", *_MEASURES, "CPU min"], lines)
+    return markdown_table(["Agent", "Help", *_MEASURES, "CPU min"], lines)
 
 
 def rules_table() -> str:
@@ -82,7 +82,7 @@ def rules_table() -> str:
         [label, RULES[name][1], *figures(f"imrc/{name}"), *figures(f"imrc/{name}-three")]
         for name, label in _SCRIPTS.items()
     ]
-    return markdown(["Rule", "Mode", "1 slot", "F1", "3 slots", "F1"], lines)
+    return markdown_table(["Rule", "Mode", "1 slot", "F1", "3 slots", "F1"], lines)
 
 
 def speed_tables() -> dict[str, str]:
@@ -95,7 +95,7 @@ def speed_tables() -> dict[str, str]:
     ]
     return {
         "imrc-speed": f"{speed['steps']:,.0f} training steps a CPU second, on: {speed['machine']}.",
-        "imrc-ask": markdown(["Document MB", "CPU s", "Peak MB"], lines),
+        "imrc-ask": markdown_table(["Document MB", "CPU s", "Peak MB"], lines),
     }
 
 

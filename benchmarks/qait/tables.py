@@ -4,7 +4,8 @@ from matplotlib.axes import Axes
 
 from benchmarks.qait.jobs import KINDS, SETTINGS, VARIANTS
 from benchmarks.store import load
-from benchmarks.tables import cost_table, draw_curves, help_given, markdown, metric, minutes
+from benchmarks.tables import cost_table, draw_curves, help_given, metric, minutes
+from lit_rl.reporting.tables import markdown_table
 
 _QUICK = "qait/quick"
 _TITLES = [kind.capitalize() for kind in KINDS]
@@ -33,7 +34,7 @@ def headline_table() -> str:
         scores = [metric(name, f"score/{kind}") for name, kind in zip(own, KINDS, strict=True)]
         costs = "; ".join(minutes(name) for name in dict.fromkeys(own))
         lines.append([label, help_given(own[0]), *scores, costs])
-    return markdown(["Agent", "Help", *_TITLES, "CPU min"], lines)
+    return markdown_table(["Agent", "Help", *_TITLES, "CPU min"], lines)
 
 
 def setting_table(ending: str) -> str:
@@ -42,7 +43,7 @@ def setting_table(ending: str) -> str:
         [label, *(_figures(f"qait/{n}{ending}", k) for n, k in zip(names, KINDS, strict=True))]
         for label, names in rows.items()
     ]
-    return markdown(["Agent", *_TITLES], lines)
+    return markdown_table(["Agent", *_TITLES], lines)
 
 
 def published_table() -> str:
@@ -57,14 +58,14 @@ def published_table() -> str:
     for label, name in (("Start room", "start-room"), ("Random", "random")):
         figures = (_figures(f"qait/{name}{on}", "location") for on in ("-own", "-faithful-fixed"))
         lines.append([label, *figures, "-"])
-    return markdown(["Agent", "Training games", "Unseen games", "CPU min"], lines)
+    return markdown_table(["Agent", "Training games", "Unseen games", "CPU min"], lines)
 
 
 def speed_table() -> str:
     (speed,) = load("qait/speed")
     rows = {"steps": "Steps a second", "worlds": "New worlds a second"}
     lines = [[label, *(f"{speed[key][k]:,.0f}" for k in KINDS)] for key, label in rows.items()]
-    return f"{markdown(['Measure', *_TITLES], lines)}\n\nOn: {speed['machine']}."
+    return f"{markdown_table(['Measure', *_TITLES], lines)}\n\nOn: {speed['machine']}."
 
 
 def draw(axes: Axes, kind: str) -> None:
@@ -87,8 +88,10 @@ def tables() -> dict[str, str]:
         "qait-headline": headline_table(),
         **{f"qait-setting{ending}": setting_table(ending) for ending in SETTINGS},
         "qait-published": published_table(),
-        "qait-quick": markdown(["Location", "CPU min"], [[metric(_QUICK), minutes(_QUICK)]]),
-        "qait-updater": markdown(["Teacher-forced F1", "Final F1", "Final graph exact"], [updater]),
+        "qait-quick": markdown_table(["Location", "CPU min"], [[metric(_QUICK), minutes(_QUICK)]]),
+        "qait-updater": markdown_table(
+            ["Teacher-forced F1", "Final F1", "Final graph exact"], [updater]
+        ),
         "qait-cost": cost_table([f"qait/{name}" for name in _TRAINED]),
         "qait-speed": speed_table(),
     }

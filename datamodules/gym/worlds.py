@@ -67,7 +67,7 @@ class WorldEnv(gymnasium.Env[Observation, str]):
         **options: Any,
     ) -> None:
         require(split in SPLITS, f"split must be one of {', '.join(SPLITS)}, not {split}")
-        world = pkgutil.resolve_name(data)(**options)
+        self._world = world = pkgutil.resolve_name(data)(**options)
         self.tasks, self._env = world.tasks(split), world.make_env(training=split == "train")
         self._labels, self.render_mode = tuple(labels), render_mode
         self.observation_space = spaces.Dict({"text": AnyText(), "goal": AnyText()})
@@ -78,9 +78,13 @@ class WorldEnv(gymnasium.Env[Observation, str]):
         self, *, seed: int | None = None, options: Info | None = None
     ) -> tuple[Observation, Info]:
         super().reset(seed=seed)
-        number = (options or {}).get("task", self.np_random.integers(len(self.tasks)))
-        require(0 <= number < len(self.tasks), f"task must be 0 to {len(self.tasks) - 1}")
-        self._task, self._is_over = self.tasks[number], False
+        number, count = (options or {}).get("task"), len(self.tasks)
+        require(number is None or 0 <= number < count, f"this split lists {count} tasks, from 0")
+        if count:
+            self._task = self.tasks[self.np_random.integers(count) if number is None else number]
+        else:  # Its training tasks are endless.
+            (self._task,) = self._world.task_source().sample(1, self.np_random)
+        self._is_over = False
         return self._unpack(self._env.reset([self._task], self._labels))
 
     def step(self, action: str) -> tuple[Observation, float, bool, bool, Info]:

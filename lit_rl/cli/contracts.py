@@ -16,7 +16,7 @@ from lit_rl.core.splits import SPLITS
 from lit_rl.loop import Agent, TaskDataModule
 from lit_rl.loop.plain import from_plain, to_plain
 
-_TASKS, _MOST_STEPS, _MOST_ROUNDS = 8, 10_000, 200
+_TASKS, _MOST_STEPS, _MOST_ROUNDS, _DRAWN = 8, 10_000, 200, 200
 
 
 class Contracts:
@@ -45,10 +45,12 @@ class Contracts:
     def _splits(self) -> None:
         ids = {split: [task.id for task in self._data.tasks(split)] for split in SPLITS}
         for split, own in ids.items():
-            require(bool(own), f"{split} has no tasks")
+            require(bool(own) or split == "train", f"{split} has no tasks")
             require(len(set(own)) == len(own), f"two tasks of {split} have one id")
             again = [task.id for task in self._data.tasks(split)]
             require(again == own, f"{split} has other tasks, or another order, the second time")
+        drawn = self._data.task_source().sample(_DRAWN, np.random.default_rng(0))
+        ids["train"] += [task.id for task in drawn]  # An endless source lists none.
         for first, second in combinations(SPLITS, 2):
             shared = sorted({*ids[first]} & {*ids[second]})
             require(not shared, f"{first} and {second} share {len(shared)} tasks: {shared[:3]}")

@@ -113,13 +113,14 @@ class Experiment:
             validated_at = agent.validation and agent.validation.updates
             if validated_at != agent.progress.updates and trainer.enable_validation:
                 trainer.validate(agent, datamodule=self.data, verbose=False)
-            if keeps_checkpoints:
-                checkpointer.finish(trainer)
+            best = checkpointer.finish(trainer) if keeps_checkpoints else None
             if keeps_files and self.is_first:
                 recorder.write("finished")
             self._has_weights, self._origin = True, {}
-            if keeps_checkpoints:
-                self._keep_best(trainer)
+            if best is not None:
+                self._resume_from = self.run_dir / "checkpoints" / "last.ckpt"
+                self._take_weights(self._resume_from.with_name("best.ckpt"), best)
+                self._wandb.keep(trainer.loggers, checkpointer.best, agent)
 
     def validate(self) -> Results:
         """Play the validation tasks, and write `validation.json`."""
@@ -139,13 +140,6 @@ class Experiment:
         if self.is_first:
             write_text(self.run_dir / "predictions.jsonl", lines)
         return records
-
-    def _keep_best(self, trainer: pl.Trainer) -> None:
-        best = self.run_dir / "checkpoints" / "best.ckpt"
-        checkpoint = trainer.strategy.broadcast(read_checkpoint(best) if self.is_first else None)
-        self._take_weights(best, checkpoint)
-        self._resume_from = best.with_name("last.ckpt")
-        self._wandb.keep(trainer.loggers, best, self.agent)
 
     def _take_weights(self, path: Path, checkpoint: Checkpoint) -> None:
         try:

@@ -85,15 +85,17 @@ class Checkpointer(Checkpoint):
         if not self._stopped_mid_epoch:
             self._save_last(trainer)
 
-    def finish(self, trainer: pl.Trainer) -> None:
-        """Give `best.ckpt` the cost of the whole run, since choosing it took all of that."""
-        is_chosen = trainer.is_global_zero and self._stored_validation() is not None
-        if not trainer.strategy.broadcast(is_chosen):  # Validation is switched off.
+    def finish(self, trainer: pl.Trainer) -> dict[str, Any]:
+        """Give `best.ckpt` the cost of the whole run, which choosing it took, and return it."""
+        is_chosen = self._to_beat or (trainer.is_global_zero and self._stored_validation())
+        if not trainer.strategy.broadcast(bool(is_chosen)):  # Validation is switched off.
             trainer.save_checkpoint(self.best, weights_only=True)
+        best = {}
         if trainer.is_global_zero:
             best = read_checkpoint(self.best)
             best[KEY]["run_progress"] = asdict(cast(Agent, trainer.lightning_module).progress)
             write_checkpoint(best, self.best)
+        return trainer.strategy.broadcast(best)
 
     def _prepare_folder(self) -> None:
         for partial in self.last.parent.glob(".*.ckpt.*.partial"):  # Left by a kill during a save.

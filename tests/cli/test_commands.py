@@ -6,11 +6,11 @@ from pathlib import Path
 
 import pytest
 import yaml
-from helpers import TINY, TINY_DATA, metric_rows, results
+from helpers import ROOT, TINY, TINY_DATA, metric_rows, results
 from lit_rl.datamodules.cooking.games import read_game
 
 import lit_rl
-from lit_rl.cli.shipped import CONFIGS, shipped_configs
+from lit_rl.cli.shipped import CONFIGS, shipped_configs, shipped_sweeps
 from lit_rl.modules import FullGraph
 from lit_rl.zoo import zoo_agents
 
@@ -19,6 +19,7 @@ LIST = "admissible_commands"
 HELP = {
     "imrc/pretrained": ["pretrained_model"],
     "imrc/scripted": ["scripted_search"],
+    "cooking/language-model": [LIST, "pretrained_model"],
     "imrc/*": [],
     "qait/updater": [LIST, "word_masks"],
     "qait/random": ["word_masks"],
@@ -51,8 +52,9 @@ FEW_PASSAGES = [
     "--data.dataset=builtin",
     *(f"--data.{split}_questions=8" for split in ("train", "valid", "test")),
 ]
-FEW = {"qait": FEW_QUESTIONS, "imrc": FEW_PASSAGES}
-TESTED_ONLY = ("random", "walkthrough", "solver", "start-room", "scripted", "pretrained")
+FEW_ERRANDS = ["--data.env=errands.Errands", "--data.valid_games=2", "--data.test_games=10"]
+FEW = {"qait": FEW_QUESTIONS, "imrc": FEW_PASSAGES, "gym": FEW_ERRANDS}
+TESTED_ONLY = ("random", "walkthrough", "solver", "start-room", "scripted", "pretrained", "-model")
 
 
 @pytest.fixture
@@ -75,10 +77,17 @@ def test_every_config_runs_and_declares_its_help(cli, request, name):
     few = FEW.get(name.split("/")[0], FEW_GAMES)
     if name == "imrc/pretrained":
         few = [*few, f"--model.answerer.name={request.getfixturevalue('tiny_reader')}"]
+    if name == "cooking/language-model":
+        folder = request.getfixturevalue("tiny_language_model")
+        few = [*few, "--data.max_steps=2", f"--model.policy.model.name={folder}"]
     if name.endswith(TESTED_ONLY):
         cli("test", "-c", name, *few, "--run_dir=run")
     else:
-        options = [*few, *SMALLEST, *["--data.train_steps=3"] * (few is not FEW_PASSAGES)]
+        options = [
+            *few,
+            *SMALLEST,
+            *["--data.train_steps=3"] * name.startswith(("cooking", "textworld", "qait")),
+        ]
         options += ["--model.answers.batch_size=2"] * name.startswith(("qait/paper", "imrc/"))
         if name == "textworld/games":
             options.append(f"--data.games={request.getfixturevalue('cooking_files')[0].parent}")
@@ -98,7 +107,8 @@ def test_every_config_runs_and_declares_its_help(cli, request, name):
 @pytest.mark.usefixtures("trained")
 def test_a_test_in_the_runs_own_folder_keeps_its_files(cli):
     before = files("run")
-    assert {path.name for path in before} == {
+    assert {path.name for path in before} - {".lock"} == {
+        "run.json",
         "config.yaml",
         "metrics.csv",
         "best.ckpt",
@@ -176,12 +186,21 @@ def test_a_zoo_agent_reproduces_its_listed_score(cli, name, few, tolerance):
 
 def test_list_has_a_line_for_everything_shipped(cli):
     lines = cli("list").out.splitlines()[1:]
-    assert [line.split()[0] for line in lines] == [*shipped_configs(), *zoo_agents()]
+    assert [line.split()[0] for line in lines] == [
+        *shipped_configs(),
+        *shipped_sweeps(),
+        *zoo_agents(),
+    ]
 
 
 @pytest.mark.parametrize(
     "arguments",
-    [["--help"], ["list"], *(["play", game] for game in ("level-1", "qait/attribute", "imrc"))],
+    [
+        ["--help"],
+        ["list"],
+        ["report", ROOT / "results/qait"],
+        *(["play", game] for game in ("level-1", "qait/attribute", "imrc")),
+    ],
 )
 def test_commands_without_a_model_do_not_import_torch(arguments):
     program = (

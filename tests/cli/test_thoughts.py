@@ -1,15 +1,16 @@
 """`lit-rl play` with an agent: its beliefs and values, in the terminal and as a page."""
 
+import html
 import json
-import os
 import re
-import shutil
-import subprocess
 from pathlib import Path
 
 import pytest
+from browser import needs_browser, shown
 
-from lit_rl.cli.watching import write_page
+import lit_rl
+from lit_rl.reporting import BeliefGraph
+from lit_rl.reporting.game_page import game_page
 from lit_rl.reporting.thoughts import Turn
 
 PLAY = ["play", "level-1", "--ckpt_path=zoo:cooking/agent"]
@@ -28,18 +29,16 @@ MARKED_TURNS = [
 ]
 
 
-MARKED = {
-    "title": MARKUP,
-    "question": MARKUP,
-    "turns": [turn._asdict() for turn in MARKED_TURNS],
-    "search": None,
-}
 MARKED_SEARCH = {
     "count": 9,
     "sentences": [[0, MARKUP, "", ""], [5, MARKUP, MARKUP, MARKUP]],
     "memories": [[0], [5]],
     "scored": True,
 }
+
+
+def write_page(turns=MARKED_TURNS, **more):
+    Path("page.html").write_text(game_page(MARKUP, MARKUP, turns, **more))
 
 
 def game_in(page):
@@ -53,8 +52,8 @@ def test_each_step_shows_what_changed_and_what_was_weighed(cli):
     taken = next(r for r in records if r.get("command", "").startswith("take knife"))
     assert taken["added"] == [["knife", "player", "in"]] and taken["deleted"][0][0] == "knife"
 
-    shown = cli(*PLAY, "--html=out/game.html").out
-    assert "learns  knife in player" in shown and "drops   knife on" in shown and "weighs" in shown
+    said = cli(*PLAY, "--html=out/game.html").out
+    assert "learns  knife in player" in said and "drops   knife on" in said and "weighs" in said
     turns = game_in("out/game.html")["turns"]
     assert [(t["text"], t["score"]) for t in turns] == [(r["text"], r["score"]) for r in records]
     assert not re.search(r"https?:|src=|href=", Path("out/game.html").read_text())
@@ -68,24 +67,24 @@ def test_a_page_needs_an_agent_and_overwrites_no_other_kind_of_file(refused):
 
 
 def test_game_text_reaches_the_page_only_as_data():
-    write_page(Path("page.html"), MARKED)
+    write_page()
     assert "<img" not in Path("page.html").read_text()
     assert game_in("page.html")["turns"][1]["text"] == game_in("page.html")["title"] == MARKUP
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="chromium is not on the PATH")
+@needs_browser
 @pytest.mark.parametrize(
-    ("search", "picture"),
-    [(None, "<svg.*</svg>"), (MARKED_SEARCH, "4 sentences never read.*<mark>.*</mark>")],
-    ids=["graph", "document"],
+    ("options", "picture"),
+    [
+        ({}, "<svg.*</svg>"),
+        ({"search": MARKED_SEARCH}, "4 sentences never read.*<mark>.*</mark>"),
+        ({"turns": [own._replace(added=[]) for own in MARKED_TURNS]}, 'id="story">.*?</ul>'),
+    ],
+    ids=["graph", "document", "neither"],
 )
-def test_a_browser_shows_game_text_as_text(tmp_path, search, picture):
-    write_page(tmp_path / "page.html", MARKED | {"search": search})
-    quiet = ["background-networking", "component-update", "sync", "gpu", "quic"]
-    flags = ["--headless", "--no-first-run", *(f"--disable-{name}" for name in quiet)]
-    flags += ["--no-sandbox"] * (os.geteuid() == 0) + [f"--user-data-dir={tmp_path / 'profile'}"]
-    command = ["chromium", *flags, "--dump-dom", (tmp_path / "page.html").as_uri() + "#1"]
-    page = subprocess.run(command, capture_output=True, text=True, timeout=120, check=True).stdout
+def test_a_browser_shows_game_text_as_text(options, picture):
+    write_page(**options)
+    page = shown("page.html", "#1")
     assert "Step 1 of 1" in page and "<img" not in page
     for part in (
         picture,
@@ -94,3 +93,22 @@ def test_a_browser_shows_game_text_as_text(tmp_path, search, picture):
         'id="answers".*?</ul>',
     ):
         assert "&lt;img" in re.search(part, page, re.DOTALL)[0]
+
+
+def unframed(drawable):
+    frame = re.fullmatch(
+        r'<iframe sandbox="allow-scripts" [^<>]*srcdoc="([^"<>]*)"></iframe>',
+        drawable._repr_html_(),
+    )
+    Path("page.html").write_text(html.unescape(frame[1]))
+    return game_in("page.html")
+
+
+def test_episodes_and_graphs_draw_themselves_in_a_frame():
+    experiment = lit_rl.load("zoo:cooking/seen-graph", {"data.levels": 1, "data.test.count": 1})
+    experiment.test()
+    (episode,) = experiment.agent.evaluated
+    assert [turn["command"] for turn in unframed(episode)["turns"][1:]] == episode.actions
+    assert ["player", "kitchen", "at"] in unframed(episode.graph(0))["turns"][0]["added"]
+    assert unframed(BeliefGraph({(MARKUP, "hall", "at")}))["turns"][0]["added"][0][0] == MARKUP
+    assert len(repr(episode)) < 300

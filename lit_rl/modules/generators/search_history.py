@@ -1,6 +1,6 @@
 """What a search has shown so far, pieced together from its commands and their replies."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
 
@@ -38,8 +38,8 @@ class History:
         self.memory: list[int] = []
         self.here = 0
         self.led: dict[tuple[int, str], int] = {}
-        self.typed: Counter[str] = Counter()
-        self.fruitful: Counter[str] = Counter()
+        self.typed: dict[str, int] = defaultdict(int)
+        self.fruitful: dict[str, int] = defaultdict(int)
         self.spent: set[str] = set()
         for command, text in trail:
             known, origin = len(numbers), self.here
