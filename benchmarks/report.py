@@ -16,6 +16,7 @@ from benchmarks.qait.jobs import KINDS
 from benchmarks.scores import WAVES
 from benchmarks.store import ROOT, Record
 from benchmarks.tables import draw_curves, metric, runs, training_seconds
+from benchmarks.workflow import tables as workflow
 from lit_rl.cli.shipped import shipped_configs
 from lit_rl.core.files import write_text
 
@@ -64,7 +65,7 @@ def filled(text: str, made: dict[str, str]) -> str:
 
 
 def main() -> None:
-    made = cooking.tables() | qait.tables() | imrc.tables()
+    made = cooking.tables() | qait.tables() | imrc.tables() | workflow.tables()
     for page in PAGES:
         write_text(page, filled(page.read_text(encoding="utf-8"), made))
     write_text(ROOT / "configs" / "measured.json", json.dumps(listed_figures(), indent=1) + "\n")

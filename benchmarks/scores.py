@@ -21,10 +21,12 @@ from benchmarks.imrc import jobs as imrc
 from benchmarks.jobs import RUNS, Job
 from benchmarks.qait import jobs as qait
 from benchmarks.store import ROOT, Record, load, save
+from benchmarks.workflow import jobs as workflow
 from lit_rl.core.files import cache_dir, read_json
 from lit_rl.zoo import ZOO
 
-WAVES = [[*chain(*own)] for own in zip(cooking.WAVES, qait.WAVES, imrc.WAVES, strict=True)]
+_PARTS = cooking, qait, imrc, workflow
+WAVES = [[*chain(*own)] for own in zip(*(part.WAVES for part in _PARTS), strict=True)]
 REFERENCE_DATA = ROOT / os.environ.get("LIT_RL_REFERENCE_DATA", "../shared/data")
 OTHER_SPLITS = {"train": range(40), "valid": range(100, 110), "test": range(200, 220)}
 

@@ -18,8 +18,6 @@ TRANSFERS = {
 }
 """Settings in which `zoo:imrc/scratch` is also tested."""
 
-_PRETRAINED = ("-c", "imrc/pretrained")
-
 
 def _scripted(name: str, *options: str) -> tuple[str, ...]:
     rule, mode = RULES[name]
@@ -37,8 +35,7 @@ def _agents() -> list[Job]:
 
 def _with_the_shipped_agent() -> list[Job]:
     tests = {
-        "pretrained": _PRETRAINED,
-        **{f"{name}-pretrained": _scripted(name, *_PRETRAINED) for name in ("probe", "scan")},
+        "pretrained": ("-c", "imrc/pretrained"),
         **{name: _scripted(name) for name in RULES},
         **{f"{name}-three": _scripted(name, "--data.memory=3") for name in RULES},
         **{f"{n}-builtin": _scripted(n, "--data.dataset=builtin") for n in ("stop", "random")},

@@ -34,8 +34,6 @@ _SCRIPTS = {
 _HEADLINE = {
     "scratch": "`zoo:imrc/scratch`",
     "pretrained": "The same search, pretrained reader",
-    "probe-pretrained": "PROBE, pretrained reader",
-    "scan-pretrained": "SCAN, pretrained reader",
 }
 _OPTIONS = {
     "short": "`imrc/short`",
@@ -110,7 +108,7 @@ def draw(left: Axes, right: Axes) -> None:
 
 
 def tables() -> dict[str, str]:
-    floors = {name: _SCRIPTS[name] for name in ("random", "stop")}
+    floors = {name: _SCRIPTS[name] for name in ("probe", "random", "stop")}
     return {
         "imrc-headline": scores_table(_HEADLINE | floors),
         "imrc-rules": rules_table(),

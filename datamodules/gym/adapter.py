@@ -59,9 +59,8 @@ class TextAdapter:
         labels = {}
         for name in self._wanted:
             require(name in own, f"the agent needs info[{name!r}], which {self._name} lacks")
-            labels[name] = _LABELS.get(name, lambda value, *_: value)(
-                own[name], self._name, is_over
-            )
+            read = _LABELS.get(name)
+            labels[name] = read(own[name], self._name, is_over) if read else own[name]
         return {"labels": labels}
 
 

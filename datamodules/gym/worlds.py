@@ -20,7 +20,8 @@ WORLDS = {
 }
 """By its id, each world's datamodule. The version is that of its engine."""
 
-Observation, Info = dict[str, str], dict[str, Any]
+Observation = dict[str, str]
+Info = dict[str, Any]
 
 _ROW = np.zeros(1, int)
 
@@ -70,8 +71,8 @@ class WorldEnv(gymnasium.Env[Observation, str]):
         self._world = world = pkgutil.resolve_name(data)(**options)
         self.tasks, self._env = world.tasks(split), world.make_env(training=split == "train")
         self._labels, self.render_mode = tuple(labels), render_mode
-        self.observation_space = spaces.Dict({"text": AnyText(), "goal": AnyText()})
-        self.action_space = AnyText()
+        texts: Any = spaces.Dict({"text": AnyText(), "goal": AnyText()})
+        self.observation_space, self.action_space = texts, AnyText()
         self._text, self._is_over = "", True
 
     def reset(

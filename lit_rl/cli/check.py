@@ -11,7 +11,10 @@ from lit_rl.cli.manners import quiet_lightning
 from lit_rl.core.display import printable
 from lit_rl.core.errors import UserError
 
-_NOT_THE_USERS = (Path(lit_rl.__file__).parent, *map(sysconfig.get_path, ("stdlib", "purelib")))
+_NOT_THE_USERS = [
+    str(Path(lit_rl.__file__).parent),
+    *map(sysconfig.get_path, ("stdlib", "purelib")),
+]
 
 
 def run(command: str, arguments: list[str]) -> None:

@@ -16,9 +16,8 @@ _TIMEOUT = timedelta(minutes=10)
 
 def place_trainer(settings: dict[str, Any]) -> pl.Trainer:
     """Several processes get DDP that allows for layers which a batch leaves unused."""
-    trainer = pl.Trainer(
-        **settings | {"callbacks": [*settings["callbacks"]]}
-    )  # It adds to the list.
+    trial = {**settings, "callbacks": [*settings["callbacks"]]}  # A trainer adds to that list.
+    trainer = pl.Trainer(**trial)
     if trainer.world_size == 1:
         return trainer
     strategy = trainer.strategy
@@ -30,4 +29,4 @@ def place_trainer(settings: dict[str, Any]) -> pl.Trainer:
     if settings["strategy"] not in ("auto", "ddp"):
         return trainer
     ours = DDPStrategy(find_unused_parameters=True, timeout=_TIMEOUT)
-    return pl.Trainer(**settings | {"strategy": ours})
+    return pl.Trainer(**{**settings, "strategy": ours})

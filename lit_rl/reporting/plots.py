@@ -39,7 +39,8 @@ def draw_report(splits: Mapping[str, Sequence[Group]], metric: str) -> Figure:
         figure = Figure(figsize=(10, sum(heights)), layout="constrained")
         parts = figure.subfigures(len(heights), 1, height_ratios=heights, squeeze=False)[:, 0]
         if trained:
-            _draw_curves(*parts[0].subplots(1, 2, sharey=True), trained, metric, colours)
+            left, right = parts[0].subplots(1, 2, sharey=True)
+            _draw_curves(left, right, trained, metric, colours)
         panels = parts[-1].subplots(1, len(splits), sharex=True, sharey=True, squeeze=False)[0]
         for axes, (title, groups) in zip(panels, splits.items(), strict=True):
             _draw_intervals(axes, groups, metric, colours)

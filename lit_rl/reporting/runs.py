@@ -7,7 +7,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -105,8 +105,7 @@ class _Reader:
         run = _evaluated(path)
         self.runs.append(run)
         if curve := _unprefixed(run.record.get("curve", {}), "val", _AXES):
-            own = {"split": "val", "metrics": _best(curve), "curve": curve}
-            self.runs.append(Run(**vars(run) | own))
+            self.runs.append(replace(run, split="val", metrics=_best(curve), curve=curve))
 
 
 def _unfinished(folder: Path, state: Mapping[str, Any]) -> str:

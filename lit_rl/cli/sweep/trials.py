@@ -70,7 +70,7 @@ class Pool:
 
     def __init__(self, jobs: int) -> None:
         self._jobs, self.signal = jobs, 0
-        self._running: dict[int, tuple[BaseProcess, Trial]] = {}
+        self._running: dict[Any, tuple[BaseProcess, Trial]] = {}
 
     def run(self, trials: Sequence[Trial]) -> Iterator[tuple[Trial, str]]:
         """Each trial as it ends, with the cause if it failed. Stopped ones are left out."""
@@ -81,7 +81,7 @@ class Pool:
                 while waiting and not self.signal and len(self._running) < self._jobs:
                     self._start(waiting.pop(0))
                 for sentinel in wait(list(self._running)):
-                    process, trial = self._running.pop(sentinel)  # type: ignore[call-overload]
+                    process, trial = self._running.pop(sentinel)
                     process.join()
                     if trial.is_finished:
                         yield trial, ""

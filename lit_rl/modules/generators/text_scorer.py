@@ -79,7 +79,8 @@ class TextScorer(CommandGenerator):
         beside = state.repeat_interleave(counts, dim=0)
         features = torch.cat([beside, commands, beside * commands, self._tensor(cues) / 100], dim=1)
         scores = self.head(self.hidden(features).relu())
-        return self.rainbow.listed(scores, counts, self.state_head and self.state_head(state))
+        state_value = self.state_head(state) if self.state_head else None
+        return self.rainbow.listed(scores, counts, state_value)
 
     def _read(self, bags: Sequence[bytes]) -> Tensor:
         """[N, D] sums over the root of their lengths, so that long and short texts weigh alike."""

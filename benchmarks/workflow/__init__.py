@@ -1,0 +1,1 @@
+"""Reports, several processes, a user's environment and a language model."""
