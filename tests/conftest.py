@@ -1,3 +1,4 @@
+import gc
 import io
 import os
 import shutil
@@ -14,6 +15,10 @@ from lit_rl.cli.main import main
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    gc.freeze()  # A pass over all that torch and transformers have imported takes seconds.
 
 
 @pytest.fixture(scope="session", autouse=True)

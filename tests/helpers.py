@@ -22,6 +22,34 @@ TINY = [
     "--trainer.log_every_n_steps=4",
     "--model.batch_size=8",
 ]
+SMALLEST = [
+    *("--data.max_steps=3", "--model.batch_size=2"),
+    *("--collector.warmup_steps=1", "--collector.steps_per_update=1", "--trainer.max_epochs=1"),
+    *("--collector.episodes=2", "--collector.updates_per_epoch=2"),
+]
+FEW_GAMES = [
+    *TINY_DATA,
+    *("--data.generator=builtin", "--data.train.textworld=0", "--data.valid.textworld=0"),
+    "--data.levels=1",
+]
+FEW_QUESTIONS = ["--data.valid_games=2", "--data.test_games=10"]
+FEW_PASSAGES = [
+    "--data.dataset=builtin",
+    *(f"--data.{split}_questions=8" for split in ("train", "valid", "test")),
+]
+FEW_ERRANDS = ["--data.env=errands.Errands", "--data.valid_games=2", "--data.test_games=10"]
+FEW = {"qait": FEW_QUESTIONS, "imrc": FEW_PASSAGES, "gym": FEW_ERRANDS}
+
+
+def few_tasks(config):
+    return FEW.get(config.split("/")[0], FEW_GAMES)
+
+
+def smallest(config):
+    """Options under which a shipped config trains in a moment."""
+    options = [*few_tasks(config), *SMALLEST]
+    options += ["--data.train_steps=3"] * config.startswith(("cooking", "textworld", "qait"))
+    return options + ["--model.answers.batch_size=2"] * config.startswith(("qait/paper", "imrc/"))
 
 
 def checkpoint(run_dir, name="last"):

@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 from errands import Errands
 from gymnasium.utils.env_checker import check_env
-from helpers import ROOT, results
+from helpers import ROOT, results, smallest
 from lit_rl.datamodules.gym import GymData
 from lit_rl.datamodules.gym.worlds import WORLDS
 from lit_rl.datamodules.imrc import ImrcData
@@ -83,19 +83,9 @@ def test_classes_in_the_working_directory_need_no_install(cli, monkeypatch):
     assert results("run")["conditions"]["help"] == [LIST]
 
 
-@pytest.mark.parametrize(
-    "setup",
-    [
-        corridor.ARGUMENTS,
-        ["-c", "cooking/seen-graph", "--data.train.count=5", "--data.max_steps=10"],
-        ["-c", "qait/quick", "--data.max_steps=10"],
-        ["-c", "imrc/quick"],
-        ["-c", "cooking/random", "--data.max_steps=10"],
-    ],
-    ids=["corridor", "cooking", "qait", "imrc", "random"],
-)
-def test_our_own_systems_keep_the_contracts(cli, setup):
-    assert "batch mates" in cli("check", *setup).out
+@pytest.mark.parametrize("name", [name for name in shipped_configs() if name.endswith("/quick")])
+def test_every_system_keeps_the_contracts(cli, name):
+    assert cli("check", "-c", name, *smallest(name)).out.count("ok  ") == 9
 
 
 def wrap(owner, name, change):
@@ -207,4 +197,4 @@ def test_a_model_from_the_hub_plays(name):
         pytest.skip(str(error))
     played.test()
     replies = [reply for episode in played.agent.evaluated for reply in episode.notes["reply"]]
-    assert any(replies) and not any("Next command" in reply[:20] for reply in replies[:1])
+    assert any(replies) and max(map(len, replies)) < 200  # The prompt is not echoed.

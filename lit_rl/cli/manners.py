@@ -28,6 +28,7 @@ _IRRELEVANT_WARNINGS = (
     "ended before the epoch ended",
     "in eval mode at the start of training",
     "It is recommended to use `self.log",  # Every rank already has the same figures.
+    'install "ipywidgets"',  # A notebook without them shows a line an epoch, and no bar.
     "is smaller than the logging interval",
     "args parameter is intended to run",
     "overridden `transfer_batch_to_device`",

@@ -59,7 +59,7 @@ def check_free(run_dir: Path, resume_from: Path | None) -> None:
 def claimed(run_dir: Path) -> Iterator[None]:
     """Makes the folder, and keeps other writers out. The claim ends with the process, too."""
     run_dir.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(run_dir / ".lock", blocking=False)
+    lock = FileLock(run_dir / ".lit-rl.lock", blocking=False)
     try:
         with suppress(NotImplementedError):  # Some network file systems have no locks.
             lock.acquire()

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 import yaml
-from helpers import ROOT, TINY, TINY_DATA, metric_rows, results
+from helpers import ROOT, TINY, few_tasks, metric_rows, results, smallest
 from lit_rl.datamodules.cooking.games import read_game
 
 import lit_rl
@@ -37,23 +37,6 @@ HELP = {
     "*-lstm-dqn": ["description", "inventory", "recipe", "word_masks"],
     "*": [LIST],
 }
-SMALLEST = [
-    *("--data.max_steps=3", "--model.batch_size=2"),
-    *("--collector.warmup_steps=1", "--collector.steps_per_update=1", "--trainer.max_epochs=1"),
-    *("--collector.episodes=2", "--collector.updates_per_epoch=2"),
-]
-FEW_GAMES = [
-    *TINY_DATA,
-    *("--data.generator=builtin", "--data.train.textworld=0", "--data.valid.textworld=0"),
-    "--data.levels=1",
-]
-FEW_QUESTIONS = ["--data.valid_games=2", "--data.test_games=10"]
-FEW_PASSAGES = [
-    "--data.dataset=builtin",
-    *(f"--data.{split}_questions=8" for split in ("train", "valid", "test")),
-]
-FEW_ERRANDS = ["--data.env=errands.Errands", "--data.valid_games=2", "--data.test_games=10"]
-FEW = {"qait": FEW_QUESTIONS, "imrc": FEW_PASSAGES, "gym": FEW_ERRANDS}
 TESTED_ONLY = ("random", "walkthrough", "solver", "start-room", "scripted", "pretrained", "-model")
 
 
@@ -74,7 +57,7 @@ def files(folder):
     ],
 )
 def test_every_config_runs_and_declares_its_help(cli, request, name):
-    few = FEW.get(name.split("/")[0], FEW_GAMES)
+    few = few_tasks(name)
     if name == "imrc/pretrained":
         few = [*few, f"--model.answerer.name={request.getfixturevalue('tiny_reader')}"]
     if name == "cooking/language-model":
@@ -83,12 +66,7 @@ def test_every_config_runs_and_declares_its_help(cli, request, name):
     if name.endswith(TESTED_ONLY):
         cli("test", "-c", name, *few, "--run_dir=run")
     else:
-        options = [
-            *few,
-            *SMALLEST,
-            *["--data.train_steps=3"] * name.startswith(("cooking", "textworld", "qait")),
-        ]
-        options += ["--model.answers.batch_size=2"] * name.startswith(("qait/paper", "imrc/"))
+        options = smallest(name)
         if name == "textworld/games":
             options.append(f"--data.games={request.getfixturevalue('cooking_files')[0].parent}")
         if name.endswith(("paper-gata-og", "paper-gata-coc")):
@@ -107,7 +85,7 @@ def test_every_config_runs_and_declares_its_help(cli, request, name):
 @pytest.mark.usefixtures("trained")
 def test_a_test_in_the_runs_own_folder_keeps_its_files(cli):
     before = files("run")
-    assert {path.name for path in before} - {".lock"} == {
+    assert {path.name for path in before} - {".lit-rl.lock"} == {
         "run.json",
         "config.yaml",
         "metrics.csv",

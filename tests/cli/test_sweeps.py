@@ -139,6 +139,7 @@ def test_a_sweep_leaves_a_folder_of_other_files_alone(refused):
     write_sweep()
     assert "other files" in refused("sweep", "mine.yaml", "--sweep_dir=.")
     assert "sets --run_dir" in refused("sweep", "mine.yaml", "--run_dir=x")
+    assert list(Path().iterdir()) == [Path("mine.yaml")]
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """Two processes, and two nodes, on the loopback interface."""
 
+import json
 import signal
 import subprocess
 import sys
@@ -9,10 +10,11 @@ import corridor
 import pytest
 import torch
 from callbacks import signal_at
-from helpers import ROOT, TINY, checkpoint, metric_rows, results, same, training_state
+from helpers import ROOT, TINY, checkpoint, metric_rows, results, same, smallest, training_state
 from processes import finish, free_port, launch
 
 import lit_rl
+from lit_rl.cli.shipped import shipped_configs
 
 CORRIDOR = [*corridor.ARGUMENTS, "--trainer.max_epochs=3"]
 NODES = "--trainer.num_nodes=2"
@@ -100,6 +102,27 @@ def test_evaluation_counts_each_task_once_and_equals_that_of_one_process(cli, co
     two_nodes("test", "-c", "cooking/random", *few, NODES, "--run_dir=two")
     assert len(results("two")["tasks"]) == count
     assert all(results("one")[part] == results("two")[part] for part in ("tasks", "metrics"))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "name", [name for name in shipped_configs() if name.endswith(("/quick", "/updater"))]
+)
+def test_every_system_trains_on_two_ranks_and_resumes_exactly(name):
+    setup = ["fit", "-c", name, *smallest(name), NODES]
+    two_nodes(*setup, "--trainer.max_epochs=2", "--run_dir=whole")
+    two_nodes(*setup, "--run_dir=split")
+    two_nodes("fit", "--ckpt_path", LAST, "--trainer.max_epochs=2")
+    assert same(training_state("whole"), training_state("split"))
+
+
+@pytest.mark.slow
+def test_a_sweeps_trial_can_have_two_ranks(cli):
+    command = ["lit-rl", "fit", *CORRIDOR, "${args}"]
+    sweep = {"method": "grid", "parameters": {"trainer.devices": {"value": 2}}, "command": command}
+    Path("two.yaml").write_text(json.dumps(sweep))
+    cli("sweep", "two.yaml")
+    assert len(checkpoint("runs/sweep-two/trial-001-seed0")["callbacks"]["Collector"]["ranks"]) == 2
 
 
 @pytest.mark.slow

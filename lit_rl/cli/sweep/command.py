@@ -7,7 +7,7 @@ from pathlib import Path
 from lit_rl.cli import run_folder
 from lit_rl.cli.arguments import Parser
 from lit_rl.cli.sweep.definition import SEED, Sweep, read_sweep
-from lit_rl.cli.sweep.trials import Pool, Trial, plan
+from lit_rl.cli.sweep.trials import Pool, Trial, check_folder, plan
 from lit_rl.core.display import printable
 from lit_rl.core.errors import require
 from lit_rl.reporting import Report
@@ -34,6 +34,7 @@ def run(command: str, arguments: list[str]) -> None:
     for option in (*sweep.command, *shared):
         require(option.split("=")[0] not in _SET_BY_THE_SWEEP, f"the sweep itself sets {option}")
     folder = options.sweep_dir or Path("runs", f"sweep-{sweep.path.stem}")
+    check_folder(folder)
 
     with run_folder.claimed(folder):
         trials = plan(sweep, folder, options.seeds, shared)

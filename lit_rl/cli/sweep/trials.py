@@ -37,11 +37,14 @@ class Trial:
             return False
 
 
+def check_folder(folder: Path) -> None:
+    is_ours = (folder / _INDEX).exists() or not any(folder.glob("[!.]*"))
+    require(is_ours, f"{folder}: holds other files than a sweep's; choose another --sweep_dir")
+
+
 def plan(sweep: Sweep, folder: Path, seeds: int | None, options: Sequence[str]) -> list[Trial]:
     """A setting keeps its folder when the file gains others. Each seed goes through them all."""
     index = folder / _INDEX
-    is_ours = index.exists() or not any(folder.glob("[!.]*"))
-    require(is_ours, f"{folder}: holds other files than a sweep's; choose another --sweep_dir")
     known = read_stamped(index, _FORMAT).get("settings") if index.exists() else []
     require(isinstance(known, list), f"{index}: is damaged")
     numbers = {json.dumps(own): number for number, own in enumerate(known or (), start=1)}

@@ -48,7 +48,10 @@ class TextScorer(CommandGenerator):
         self.buckets, self.history = buckets, history
         self.words = nn.EmbeddingBag(buckets, width, mode="sum")
         self.state = nn.Linear(3 * width, width)
-        self.hidden = nn.Linear(3 * width + _CUES, 2 * width)
+        # Without the norm, values grow without bound on states that only end cut-off episodes.
+        self.hidden = nn.Sequential(
+            nn.Linear(3 * width + _CUES, 2 * width), nn.LayerNorm(2 * width)
+        )
         self.head = rainbow.linear(2 * width, rainbow.atoms)
         self.state_head = rainbow.state_head(width)
         nn.init.normal_(self.words.weight, std=0.3)
