@@ -26,7 +26,7 @@ def _scripted(name: str, *options: str) -> tuple[str, ...]:
 
 
 def _agents() -> list[Job]:
-    configs = ("short", "hard", "three-slots", "graph", "small-paper", "quick")
+    configs = ("short", "fast", "hard", "three-slots", "graph", "small-paper", "quick")
     return [
         *trained("imrc/scratch", ships="imrc/scratch"),
         *(job for config in configs for job in trained(f"imrc/{config}")),

@@ -37,6 +37,7 @@ _HEADLINE = {
 }
 _OPTIONS = {
     "short": "`imrc/short`",
+    "fast": "`imrc/fast`",
     "graph": "`imrc/graph`",
     "hard": "`imrc/hard`",
     "three-slots": "`imrc/three-slots`",
@@ -91,8 +92,10 @@ def speed_tables() -> dict[str, str]:
         [f"{own['megabytes']:g}", f"{own['cpu_seconds']:.1f}", f"{own['peak_megabytes']:,.0f}"]
         for own in speed["ask"]
     ]
+    rates = [[f"`{name}`", f"{rate:,.0f}"] for name, rate in speed["steps"].items()]
+    table = markdown_table(["Config", "Training steps a CPU second"], rates)
     return {
-        "imrc-speed": f"{speed['steps']:,.0f} training steps a CPU second, on: {speed['machine']}.",
+        "imrc-speed": f"{table}\n\nOn: {speed['machine']}.",
         "imrc-ask": markdown_table(["Document MB", "CPU s", "Peak MB"], lines),
     }
 

@@ -73,12 +73,9 @@ def time_commands(source: Path, folder: Path) -> dict[str, Record]:
 
 
 def main() -> None:
-    with TemporaryDirectory() as temporary:
-        folder = Path(temporary)
-        trained = [train(folder / f"ranks-{ranks}", ranks) for ranks in (1, 2)]
-        record = {"trained": trained, "commands": time_commands(folder / "ranks-1", folder)}
-    print(record)
-    save("workflow-speed", record)
+    with TemporaryDirectory() as folder:
+        save("ranks-speed", {"trained": [train(Path(folder, str(n)), n) for n in (1, 2)]})
+        save("commands-speed", {"commands": time_commands(Path(folder, "1"), Path(folder))})
 
 
 if __name__ == "__main__":

@@ -18,24 +18,24 @@ def players_table() -> str:
 
 
 def speed_tables() -> dict[str, str]:
-    (speed,) = load("workflow-speed")
+    (trained,), (timed,) = load("ranks-speed"), load("commands-speed")
     ranks = [
         [
             *(str(own["ranks"]), f"{own['score']:.3f}"),
             *(f"{own[key]:,.0f}" for key in ("env_steps", "seconds", "speed", "cpu_seconds")),
         ]
-        for own in speed["trained"]
+        for own in trained["trained"]
     ]
     commands = [
         [name, f"{own['wall_seconds']:.2f}", f"{own['peak_megabytes']:,.0f}"]
-        for name, own in speed["commands"].items()
+        for name, own in timed["commands"].items()
     ]
     header = ["Ranks", "Test score", "Steps", "Seconds", "Steps a second", "CPU s"]
     made = {
-        "ranks": markdown_table(header, ranks),
-        "commands": markdown_table(["Command", "Seconds", "Peak MB"], commands),
+        "ranks": (markdown_table(header, ranks), trained),
+        "commands": (markdown_table(["Command", "Seconds", "Peak MB"], commands), timed),
     }
-    return {name: f"{table}\n\nOn: {speed['machine']}." for name, table in made.items()}
+    return {name: f"{table}\n\nOn: {own['machine']}." for name, (table, own) in made.items()}
 
 
 def tables() -> dict[str, str]:

@@ -4,7 +4,7 @@ import gzip
 import json
 import os
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
@@ -66,9 +66,10 @@ def _decode(data: bytes) -> str | None:
     return None
 
 
-def read_json(path: Path) -> Any:
+def read_json(path: Path, trim: Callable[[str], str] = str) -> Any:
+    """`trim` may shorten the text before it is parsed."""
     try:
-        return json.loads(read_text(path))
+        return json.loads(trim(read_text(path)))
     except (ValueError, RecursionError) as error:
         raise UserError(f"{path}: not valid JSON, or cut off ({error})") from error
 

@@ -1,6 +1,7 @@
 """`run.json`: how far a training run has come, for readers that do not import torch."""
 
 import json
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Literal
 
@@ -8,6 +9,8 @@ from lit_rl.core.errors import require
 from lit_rl.core.files import read_json, write_text
 
 FILE, FORMAT = "run.json", 1
+RESULTS_FORMAT = 1
+"""Of `results.json` and `validation.json`."""
 
 State = Literal["started", "stopped", "failed", "finished"]
 """A run that was killed stays `started`."""
@@ -23,16 +26,12 @@ def read_state(run_dir: Path) -> dict[str, Any]:
     return read_stamped(run_dir / FILE, FORMAT) if (run_dir / FILE).exists() else {}
 
 
-def read_stamped(path: Path, known: int) -> dict[str, Any]:
+def read_stamped(path: Path, known: int, trim: Callable[[str], str] = str) -> dict[str, Any]:
     """One of our JSON files, if it has the format that this version knows."""
-    record = read_json(path)
+    record = read_json(path, trim)
     require(isinstance(record, dict) and "format" in record, f"{path}: not a file of lit-rl")
     require(
         record["format"] == known,
         f"{path}: has format {record['format']}, and this lit-rl reads {known}; upgrade lit-rl",
     )
     return dict(record)
-
-
-RESULTS_FORMAT = 1
-"""Of `results.json` and `validation.json`."""

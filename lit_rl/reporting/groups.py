@@ -3,7 +3,7 @@
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from statistics import fmean
 from typing import Any
 
@@ -30,6 +30,7 @@ class Group:
 
     label: str
     runs: Sequence[Run]
+    _curves: dict[str, dict[str, Array]] = field(default_factory=dict, repr=False, compare=False)
 
     @property
     def help(self) -> list[str]:
@@ -54,6 +55,11 @@ class Group:
 
     def curve(self, metric: str = "score") -> dict[str, Array]:
         """`env_steps`, `cpu_seconds`, `iqm`, `low` and `high`, as far as the shortest run went."""
+        if metric not in self._curves:
+            self._curves[metric] = self._curve(metric)
+        return self._curves[metric]
+
+    def _curve(self, metric: str) -> dict[str, Array]:
         count = min(len(run.curve.get(metric, ())) for run in self.runs)
         if not count:
             return {}

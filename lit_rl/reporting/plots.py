@@ -87,6 +87,7 @@ def _draw_intervals(
             if low is not None and high is not None:
                 axes.barh(place, high - low, 0.6, low, color=colour, alpha=0.35)
             axes.plot(iqm, place, "o", color=colour, markersize=5)
+    axes.locator_params(axis="x", nbins=4)
     axes.use_sticky_edges = False
     axes.grid(axis="x", alpha=0.3)
 

@@ -45,7 +45,7 @@ class Run:
     curve: Curve = field(default_factory=dict, repr=False)
     """The metrics, `env_steps` and `cpu_seconds` at each validation."""
     record: Mapping[str, Any] = field(default_factory=dict, repr=False)
-    """Its results file, with a count in the place of `tasks`."""
+    """Its results file, perhaps without the list of `tasks`."""
 
 
 def read_runs(paths: Iterable[Path]) -> tuple[list[Run], list[str]]:
@@ -133,10 +133,8 @@ def _trained(folder: Path, state: Mapping[str, Any]) -> Run:
 
 
 def _evaluated(path: Path, split: str | None = None) -> Run:
-    record = read_stamped(path, RESULTS_FORMAT)
+    record = read_stamped(path, RESULTS_FORMAT, _without_tasks)
     split = split or next(iter(record["metrics"])).partition("/")[0]
-    if isinstance(record["tasks"], list):
-        record["tasks"] = len(record["tasks"])
     config, conditions = record.get("config", {}), record["conditions"]
     named = _SUMMARY.fullmatch(path.name)
     return Run(
@@ -153,6 +151,13 @@ def _evaluated(path: Path, split: str | None = None) -> Run:
         _earlier_seconds(conditions),
         record=record,
     )
+
+
+def _without_tasks(text: str) -> str:
+    """They come last in a file that we wrote, and parsing them would take most of the time."""
+    start = text.find(',\n "tasks": [\n')
+    is_last = start > 0 and text.find("\n ]", start) == len(text) - len("\n ]\n}\n")
+    return text[:start] + "}" if is_last else text
 
 
 def _earlier_seconds(facts: Mapping[str, Any]) -> tuple[float, ...]:

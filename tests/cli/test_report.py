@@ -111,6 +111,10 @@ def test_a_real_run_is_reported_as_it_was_chosen_and_tested(cli):
     assert test.mean("steps") == results("a")["metrics"]["test/steps"]
     assert validation.cost("env_steps") == test.cost("env_steps") > 0
 
+    whole = Path("elsewhere/results.json").read_text()
+    Path("elsewhere/results.json").write_text(whole[:-20])  # Within the tasks, which it skips.
+    assert "cut off" in Report("elsewhere").notes[0]
+
     cli("fit", "--ckpt_path=a/checkpoints/last.ckpt", "--trainer.max_epochs=4")
     assert not Report("a").test and "fewer updates" in Report("a").notes[0]
 
