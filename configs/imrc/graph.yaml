@@ -1,5 +1,5 @@
-# imrc/short with a graph of the words that were read together.
-extends: imrc/short
+# imrc/fast with a graph of the words that were read together.
+extends: imrc/fast
 model:
   init_args:
     graph_updater:
