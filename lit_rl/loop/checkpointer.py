@@ -47,8 +47,7 @@ class Checkpointer(Checkpoint):
                 signal.signal(number, self._on_signal)
         if trainer.is_global_zero:
             self._prepare_folder()
-        found = self._stored_validation() if trainer.is_global_zero else None, self.last.exists()
-        self._to_beat, has_last = trainer.strategy.broadcast(found)
+        has_last = trainer.strategy.broadcast(self.last.exists())
         if self._agreed_signal(trainer) or not has_last:
             self._save_last(trainer)
 
@@ -67,9 +66,10 @@ class Checkpointer(Checkpoint):
             self._save_last(trainer)
 
     def on_validation_end(self, trainer: pl.Trainer, pl_module: pl.LightningModule) -> None:
-        new, old = cast(Agent, pl_module).validation, self._to_beat
+        new = cast(Agent, pl_module).validation
         if new is None or trainer.sanity_checking:
             return
+        old = self._best_so_far(trainer)
         if old is not None and old.setting != new.setting:
             warnings.warn(
                 "the validation data has changed: choosing best.ckpt afresh", stacklevel=1
@@ -87,8 +87,7 @@ class Checkpointer(Checkpoint):
 
     def finish(self, trainer: pl.Trainer) -> dict[str, Any]:
         """Give `best.ckpt` the cost of the whole run, which choosing it took, and return it."""
-        is_chosen = self._to_beat or (trainer.is_global_zero and self._stored_validation())
-        if not trainer.strategy.broadcast(bool(is_chosen)):  # Validation is switched off.
+        if self._best_so_far(trainer) is None:  # Validation is switched off.
             trainer.save_checkpoint(self.best, weights_only=True)
         best = {}
         if trainer.is_global_zero:
@@ -109,9 +108,13 @@ class Checkpointer(Checkpoint):
             message = f"no {earlier.name} is beside {self._resume_from}: choosing it afresh"
             warnings.warn(message, stacklevel=1)
 
-    def _stored_validation(self) -> Validation | None:
-        stored = read_checkpoint(self.best)[KEY]["validation"] if self.best.exists() else None
-        return Validation(**stored) if stored else None
+    def _best_so_far(self, trainer: pl.Trainer) -> Validation | None:
+        """Of this fit, or else of the one that it resumes."""
+        if self._to_beat is None:
+            is_there = trainer.is_global_zero and self.best.exists()
+            stored = read_checkpoint(self.best)[KEY]["validation"] if is_there else None
+            self._to_beat = trainer.strategy.broadcast(Validation(**stored) if stored else None)
+        return self._to_beat
 
     def _agreed_signal(self, trainer: pl.Trainer) -> int:
         """One that any rank has had, or 0."""

@@ -15,6 +15,7 @@ from callbacks import signal_at
 from helpers import TINY, checkpoint, metric_rows, same, training_state
 from processes import launch
 
+from lit_rl.core.run_state import read_state
 from lit_rl.loop.checkpoint_file import read_checkpoint
 
 COOKING = ["-c", "cooking/seen-graph", *TINY, "--model.buffer.capacity=150"]
@@ -100,6 +101,28 @@ def test_a_resume_elsewhere_keeps_the_best_weights_unless_the_validation_changes
     resume = ["fit", "--ckpt_path=cooking/checkpoints/last.ckpt", "--trainer.max_epochs=4"]
     assert "afresh" in cli(*resume, "--data.levels=4", "--data.max_steps=1").err
     assert checkpoint("cooking", "best")["lit_rl"]["progress"]["updates"] == 32
+
+
+def test_a_run_that_was_stopped_at_its_very_end_is_finished_and_keeps_its_best(cli):
+    setup = [*corridor.ARGUMENTS, "--model.lr=0.05", "--trainer.check_val_every_n_epoch=10"]
+    cli(
+        "fit",
+        *setup,
+        "--trainer.max_epochs=11",
+        *signal_at(110, signal.SIGTERM),
+        "--run_dir=split",
+        status=143,
+    )
+    saved = checkpoint("split")
+    saved["state_dict"]["values.0.weight"][:, 0] = 99  # It only ever steps left.
+    torch.save(saved, LAST)
+    assert read_state(Path("split"))["state"] == "stopped"
+    cli("fit", "--ckpt_path", LAST)
+    assert (
+        read_state(Path("split"))["state"] == "finished" and validations("split")[-1][-1] == "0.0"
+    )
+    best = checkpoint("split", "best")["lit_rl"]
+    assert (best["validation"]["score"], best["run_progress"]["updates"]) == (1, 110)
 
 
 def test_a_full_disk_leaves_the_last_checkpoint_and_an_exact_resume(cli, monkeypatch):
