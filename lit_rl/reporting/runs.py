@@ -45,7 +45,7 @@ class Run:
     curve: Curve = field(default_factory=dict, repr=False)
     """The metrics, `env_steps` and `cpu_seconds` at each validation."""
     record: Mapping[str, Any] = field(default_factory=dict, repr=False)
-    """Its results file, perhaps without the list of `tasks`."""
+    """Its results file, without the list of `tasks`."""
 
 
 def read_runs(paths: Iterable[Path]) -> tuple[list[Run], list[str]]:
@@ -134,6 +134,8 @@ def _trained(folder: Path, state: Mapping[str, Any]) -> Run:
 
 def _evaluated(path: Path, split: str | None = None) -> Run:
     record = read_stamped(path, RESULTS_FORMAT, _without_tasks)
+    if isinstance(record.get("tasks"), list):
+        del record["tasks"]  # Those of a hundred runs could fill the memory.
     split = split or next(iter(record["metrics"])).partition("/")[0]
     config, conditions = record.get("config", {}), record["conditions"]
     named = _SUMMARY.fullmatch(path.name)
@@ -156,7 +158,7 @@ def _evaluated(path: Path, split: str | None = None) -> Run:
 def _without_tasks(text: str) -> str:
     """They come last in a file that we wrote, and parsing them would take most of the time."""
     start = text.find(',\n "tasks": [\n')
-    is_last = start > 0 and text.find("\n ]", start) == len(text) - len("\n ]\n}\n")
+    is_last = start > 0 and text.find("\n ]", start) == len(text.rstrip()) - len("\n ]\n}")
     return text[:start] + "}" if is_last else text
 
 
