@@ -43,7 +43,7 @@ def plot_curves() -> None:
     figure = Figure(figsize=(9, 3.4), layout="constrained")
     imrc.draw(*figure.subplots(1, 2, sharey=True))
     figure.axes[0].set_ylabel("on validation questions")
-    figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=6)
+    figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=7)
     figure.savefig(ROOT / "docs" / "imrc-curves.png", dpi=110)
 
 
