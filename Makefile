@@ -13,7 +13,7 @@ train: $(VENV)/.core
 	$(BIN)/lit-rl test --ckpt_path $(RUN_DIR)/checkpoints/best.ckpt --run_dir $(RUN_DIR)
 
 test: $(VENV)/.dev
-	$(BIN)/pytest -n 2 -m "not slow"
+	$(BIN)/pytest -n 2 --dist worksteal -m "not slow"
 
 test-all: $(VENV)/.dev
 	$(BIN)/pytest -n 2 --dist worksteal

@@ -145,6 +145,7 @@ def test_a_full_disk_leaves_the_last_checkpoint_and_an_exact_resume(cli, monkeyp
     assert validations("whole") == validations("split")
 
 
+@pytest.mark.slow
 def test_the_same_seed_gives_the_same_run_under_any_hash_seed(cli):
     for name in "12":
         command = [sys.executable, "-m", "lit_rl", "fit", *COOKING, f"--run_dir={name}"]

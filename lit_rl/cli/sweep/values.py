@@ -86,7 +86,8 @@ def _values(own: Parameter) -> list[Any]:
 
 def _kind(own: Parameter) -> str:
     if kind := own.get("distribution"):
-        require(kind in _KINDS, f"unknown distribution {kind}{did_you_mean(kind, _KINDS)}")
+        if kind not in _KINDS:
+            raise UserError(f"unknown distribution {kind}{did_you_mean(kind, _KINDS)}")
         return str(kind)
     if "value" in own or "values" in own:
         return "constant" if "value" in own else "categorical"
@@ -97,8 +98,8 @@ def _named(name: str, read: Callable[..., Any], own: Parameter, *rest: Any) -> A
     """Puts the parameter's name before whatever is wrong with it."""
     try:
         require(isinstance(own, dict), "write it as, say, {values: [1, 2]}")
-        for key in own:
-            require(key in _KEYS, f"unknown key {key}{did_you_mean(str(key), _KEYS)}")
+        for key in own.keys() - _KEYS:
+            raise UserError(f"unknown key {key}{did_you_mean(str(key), _KEYS)}")
         return read(own, *rest)
     except KeyError as error:
         raise UserError(f"{name}: needs {error.args[0]}") from error
