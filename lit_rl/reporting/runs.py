@@ -90,7 +90,8 @@ class _Reader:
         files = [folder / name for name in _SPLITS if (folder / name).exists()]
         require(bool(state or files), f"{folder}: has no scores, and no {FILE}")
         if state:
-            require(state["state"] == "finished", _unfinished(folder, state))
+            if state["state"] != "finished":
+                raise UserError(_unfinished(folder, state))
             with self.noting(folder):
                 self.runs.append(_trained(folder, state))
         for path in files:
