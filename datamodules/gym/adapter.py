@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from numbers import Real
 from typing import Any
 
-from lit_rl.core.errors import require
+from lit_rl.core.errors import UserError, require
 from lit_rl.core.records import TextObservation
 
 Info = dict[str, Any]
@@ -67,10 +67,10 @@ class TextAdapter:
 def _commands(given: Any, owner: str, is_over: bool) -> tuple[str, ...]:
     """A set gets an order. An agent values the last state too, so that needs some command."""
     is_list = isinstance(given, list | tuple | set | frozenset)
-    require(
-        is_list and all(isinstance(own, str) for own in given) and (is_over or len(given) > 0),
-        f"{owner}: admissible_commands must list one str or more, and not be {given!r:.60}",
-    )
+    if not (is_list and all(isinstance(own, str) for own in given) and (is_over or given)):
+        raise UserError(
+            f"{owner}: admissible_commands must list one str or more, and not be {given!r:.60}"
+        )
     return tuple(sorted(given) if isinstance(given, set | frozenset) else given) or ("",)
 
 

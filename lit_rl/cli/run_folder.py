@@ -1,6 +1,7 @@
 """Where a run writes. Nothing here lets it write over another run, or over a user's files."""
 
 import secrets
+import shlex
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -18,6 +19,12 @@ if TYPE_CHECKING:
 def new_run_dir(root: Path, label: str) -> Path:
     """Two runs started in the same second get different names."""
     return root / f"{label}-{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(3)}"
+
+
+def testing_command(run_dir: Path) -> str:
+    """What a user types to test a run's best checkpoint, in the run's own folder."""
+    best = run_dir / "checkpoints" / "best.ckpt"
+    return shlex.join(["lit-rl", "test", "--ckpt_path", str(best), "--run_dir", str(run_dir)])
 
 
 def own_run_dir(checkpoint: Path) -> Path | None:

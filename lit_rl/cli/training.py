@@ -1,9 +1,8 @@
 """`lit-rl fit`, `validate`, `test` and `predict`."""
 
-import shlex
-
 from lit_rl.acting.transcripts import transcript
 from lit_rl.cli.experiment import Experiment, Results
+from lit_rl.cli.run_folder import testing_command
 from lit_rl.core.display import printable, score_table
 
 
@@ -17,9 +16,8 @@ def run(command: str, arguments: list[str]) -> None:
         print(f"Wrote {len(outcome)} records to {folder / 'predictions.jsonl'}")
     elif command != "fit":
         _show_scores(experiment, command, outcome)
-    elif (best := folder / "checkpoints" / "best.ckpt").exists():
-        testing = ["lit-rl", "test", "--ckpt_path", str(best), "--run_dir", str(folder)]
-        print(printable(f"Next: {shlex.join(testing)}"))
+    elif (folder / "checkpoints" / "best.ckpt").exists():
+        print(printable(f"Next: {testing_command(folder)}"))
 
 
 def _show_scores(experiment: Experiment, command: str, results: Results) -> None:

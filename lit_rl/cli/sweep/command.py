@@ -1,6 +1,5 @@
 """The options of `lit-rl sweep`, and what it prints."""
 
-import shlex
 import sys
 from pathlib import Path
 
@@ -63,11 +62,7 @@ def _conclude(sweep: Sweep, trials: list[Trial]) -> None:
         best = report.validation[0]
         print(printable(f"\nBest on validation: {best.label}. To test it:"))
         for own in best.runs:
-            testing = (
-                f"--ckpt_path={own.path / 'checkpoints' / 'best.ckpt'}",
-                f"--run_dir={own.path}",
-            )
-            print(printable(f"  lit-rl test {shlex.join(testing)}"))
+            print(printable(f"  {run_folder.testing_command(own.path)}"))
 
 
 def _say(line: str) -> None:
