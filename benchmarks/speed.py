@@ -151,7 +151,7 @@ def bare_loop(experiment: Any) -> Iterator[None]:
         while progress.env_steps < plan.warmup_steps + progress.updates * plan.steps_per_update:
             tasks = source.sample(plan.episodes, rng)
             seeds = rng.integers(2**63, size=len(tasks)).tolist()
-            for episode in agent.play(env, tasks, seeds, explore=True):
+            for episode in agent.collect(env, tasks, seeds):
                 stream.buffer.add(stream.adder(episode))
                 progress.env_steps += episode.length
 

@@ -90,13 +90,14 @@ def test_every_generator_trains_all_its_rainbow_layers_and_is_judged_without_noi
     tasks, env = data.task_source().sample(4, rng), data.make_env(training=True)
 
     def actions(explore):
-        return [e.choices["action"].tolist() for e in agent.play(env, tasks, explore=explore)]
+        played = (agent.collect if explore else agent.play)(env, tasks)
+        return [episode.choices["action"].tolist() for episode in played]
 
     assert actions(explore=False) == actions(explore=False)
     assert any(actions(explore=True) != actions(explore=True) for _ in range(5))
 
     stream = agent.streams["replay"]
-    for episode in agent.play(env, tasks, explore=True):
+    for episode in agent.collect(env, tasks):
         stream.buffer.add(stream.adder(episode))
     batch = stream.collate(stream.buffer.sample(8, rng))
     lit_rl.agents.TextDQN.training_step(agent, {"replay": batch}, 0).backward()

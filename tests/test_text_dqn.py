@@ -81,9 +81,7 @@ def test_the_loss_and_the_priorities_match_a_calculation_by_hand(small, double):
     agent, stream = experiment.agent, experiment.agent.streams["replay"]
     for weight in agent.target.parameters():
         weight.add_(torch.randn_like(weight) * 0.3)
-    for episode in agent.play(
-        experiment.data.make_env(True), experiment.data.tasks("train"), 0, True
-    ):
+    for episode in agent.collect(experiment.data.make_env(True), experiment.data.tasks("train")):
         stream.buffer.add(stream.adder(episode))
     items, keys, _ = stream.buffer.sample(16, np.random.default_rng(0))
     weights = np.linspace(0.1, 1, 16, dtype=np.float32)
@@ -125,7 +123,7 @@ def test_the_target_trails_the_online_network_and_never_trains(small):
 def test_score_rewards_sum_to_the_final_score(small):
     experiment = small({"data.test.count": 10})
     env, tasks = experiment.data.make_env(False), experiment.data.tasks("test")
-    episodes = experiment.agent.play(env, tasks, explore=True)
+    episodes = experiment.agent.collect(env, tasks)
     most = {"level-1": 4, "level-2": 5, "level-3": 3, "level-4": 11}
     points = [round(e.outcome["score"] * most[e.task.group]) for e in episodes]
     assert [e.rewards["score"].sum() for e in episodes] == points and max(points) > 1

@@ -10,13 +10,14 @@ import numpy as np
 from gymnasium import spaces
 
 from lit_rl.core.errors import require
-from lit_rl.core.records import Step, TextObservation
+from lit_rl.core.records import Step, TextObservation, outcome_of
 from lit_rl.core.splits import SPLITS, Split
 
 WORLDS = {
     "lit_rl/Cooking-v1": "lit_rl.datamodules.cooking.CookingData",
     "lit_rl/Qait-v1": "lit_rl.datamodules.qait.QaitData",
     "lit_rl/Imrc-v1": "lit_rl.datamodules.imrc.ImrcData",
+    "lit_rl/Bf-v1": "lit_rl.datamodules.bf.BfData",
 }
 """By its id, each world's datamodule. The version is that of its engine."""
 
@@ -95,7 +96,7 @@ class WorldEnv(gymnasium.Env[Observation, str]):
         info["rewards"] = {name: float(part[0]) for name, part in step.rewards.items()}
         terminated, truncated = bool(step.terminated[0]), bool(step.truncated[0])
         if terminated or truncated:
-            info["outcome"], self._is_over = dict(self._env.outcome(0)), True
+            info["outcome"], self._is_over = outcome_of(self._env.outcomes(), 0), True
         return observation, info["rewards"]["score"], terminated, truncated, info
 
     def render(self) -> Any:

@@ -7,7 +7,7 @@ import numpy as np
 
 from lit_rl.core.errors import UserError
 from lit_rl.core.protocols import Env
-from lit_rl.core.records import Array, Step, Task
+from lit_rl.core.records import Array, Columns, Step, Task, outcome_columns
 
 Info = dict[str, Any]
 
@@ -59,8 +59,8 @@ class BatchedEnv(Env):
             np.array(truncated, bool),
         )
 
-    def outcome(self, row: int) -> dict[str, float]:
-        return self._outcomes[row]
+    def outcomes(self) -> Columns:
+        return outcome_columns(self._outcomes)
 
     def _gather_labels(self, infos: Sequence[Info]) -> dict[str, list[Any]]:
         for name in self._labels:

@@ -8,21 +8,18 @@ from typing import Any
 
 import numpy as np
 
-from lit_rl.core.protocols import Actor, Env
-from lit_rl.core.records import Array, Columns, Episode, Step, Task, object_array
-
-_RAW = ""
-"""The column of a tape that holds observations or actions. The others hold notes."""
+from lit_rl.core.protocols import Actor, Env, RowGenerators
+from lit_rl.core.records import RAW, Array, Columns, Round, Step, Task, object_array
 
 
 def rollout(
     actor: Actor,
     env: Env,
     tasks: Sequence[Task],
-    seeds: int | Sequence[int] = 0,
+    seeds: int | Sequence[int] | Array = 0,
     transcript: bool = False,
     labels: Collection[str] = (),
-) -> list[Episode]:
+) -> Round:
     """Play every task to its end, in lockstep. The actor sees only the labels in its `help`.
 
     Args:
@@ -33,7 +30,7 @@ def rollout(
     """
     if isinstance(seeds, int):
         seeds = [seeds << 32 | zlib.crc32(task.id.encode(), task.seed) for task in tasks]
-    rngs = [np.random.default_rng(seed) for seed in seeds]
+    rngs = RowGenerators(seeds)
     state = actor.initial_state(len(tasks))
     views, choices, rewards, seen, done, known = (_Tape() for _ in range(6))
     terminated = np.zeros(len(tasks), bool)
@@ -42,7 +39,7 @@ def rollout(
         allowed = {name: step.labels[name] for name in actor.help}
         percept = actor.observe(state, rows, replace(step, labels=allowed))
         views.write(rows, {} if percept.views is None else {"views": percept.views})
-        seen.write(rows, _objects({_RAW: step.observations, **percept.notes} if transcript else {}))
+        seen.write(rows, _objects({RAW: step.observations, **percept.notes} if transcript else {}))
         known.write(rows, _objects({name: step.labels[name] for name in labels}))
         return percept.rewards
 
@@ -52,31 +49,24 @@ def rollout(
         decision = actor.act(state, rows, rngs)
         step = env.step(rows, decision.actions)
         choices.write(rows, decision.choices)
-        done.write(rows, _objects({_RAW: decision.actions, **decision.notes} if transcript else {}))
+        done.write(rows, _objects({RAW: decision.actions, **decision.notes} if transcript else {}))
         rewards.write(rows, step.rewards | observe(rows, step))
         terminated[rows] = step.terminated
         rows = rows[~(step.terminated | step.truncated)]
 
     lengths = rewards.lengths()
-    tapes = zip(
-        *(tape.by_row() for tape in (views, choices, rewards, seen, done, known)), strict=True
+    return Round(
+        tasks,
+        lengths,
+        views.by_row().get("views"),
+        choices.by_row(),
+        rewards.by_row(),
+        terminated,
+        env.outcomes() | {"steps": lengths},
+        seen.by_row(),
+        done.by_row(),
+        known.by_row(),
     )
-    return [
-        Episode(
-            tasks[row],
-            lengths[row],
-            views=viewed.get("views"),
-            choices=chose,
-            rewards=earned,
-            terminated=bool(terminated[row]),
-            outcome={**env.outcome(row), "steps": lengths[row]},
-            observations=list(saw.pop(_RAW, ())),
-            actions=list(did.pop(_RAW, ())),
-            notes={name: list(column) for name, column in (saw | did).items()},
-            labels={name: list(column) for name, column in knew.items()},
-        )
-        for row, (viewed, chose, earned, saw, did, knew) in enumerate(tapes)
-    ]
 
 
 def _objects(columns: Mapping[str, Sequence[Any] | Array]) -> Columns:
@@ -84,7 +74,7 @@ def _objects(columns: Mapping[str, Sequence[Any] | Array]) -> Columns:
 
 
 class _Tape:
-    """Columns written a time step at a time, and read back a row at a time."""
+    """Columns written a time step at a time, and read back row after row."""
 
     def __init__(self) -> None:
         self._rows: list[Array] = []
@@ -95,14 +85,11 @@ class _Tape:
         for name, column in columns.items():
             self._columns[name].append(column)
 
-    def lengths(self) -> list[int]:
-        return list(np.bincount(np.concatenate(self._rows)).tolist())
+    def lengths(self) -> Array:
+        return np.bincount(np.concatenate(self._rows))
 
-    def by_row(self) -> list[Columns]:
+    def by_row(self) -> Columns:
+        if not self._columns:
+            return {}
         order = np.argsort(np.concatenate(self._rows), kind="stable")
-        columns = {name: np.concatenate(parts)[order] for name, parts in self._columns.items()}
-        ends = np.cumsum(self.lengths()).tolist()
-        return [
-            {name: column[start:end] for name, column in columns.items()}
-            for start, end in zip([0, *ends], ends, strict=False)
-        ]
+        return {name: np.concatenate(parts)[order] for name, parts in self._columns.items()}

@@ -1,16 +1,37 @@
 """The LightningModules."""
 
+from typing import TYPE_CHECKING
+
 from lit_rl.agents.reference import ReferenceAgent
 from lit_rl.agents.text_dqn.agent import TextDQN
 from lit_rl.agents.text_dqn.answering import AnswerReplay, QuestionDQN
 from lit_rl.agents.text_dqn.trained_updater import TrainedUpdater
 from lit_rl.agents.updater_training.agent import UpdaterTrainer
+from lit_rl.core.lazy import lazy_names
+
+if TYPE_CHECKING:
+    from lit_rl.agents.brain_coder.archive import ArchiveCoder
+    from lit_rl.agents.brain_coder.genetic import GeneticCoder
+    from lit_rl.agents.brain_coder.policy_coder import PolicyCoder
+    from lit_rl.agents.brain_coder.search import UniformCoder
 
 __all__ = [
     "AnswerReplay",
+    "ArchiveCoder",
+    "GeneticCoder",
+    "PolicyCoder",
     "QuestionDQN",
     "ReferenceAgent",
     "TextDQN",
     "TrainedUpdater",
+    "UniformCoder",
     "UpdaterTrainer",
 ]
+
+__getattr__ = lazy_names(  # They import numba.
+    __name__,
+    ArchiveCoder=".brain_coder.archive",
+    GeneticCoder=".brain_coder.genetic",
+    PolicyCoder=".brain_coder.policy_coder",
+    UniformCoder=".brain_coder.search",
+)

@@ -51,7 +51,8 @@ class Contracts:
             require(again == own, f"{split} has other tasks, or another order, the second time")
         drawn = self._data.task_source().sample(_DRAWN, np.random.default_rng(0))
         ids["train"] += [task.id for task in drawn]  # An endless source lists none.
-        for first, second in combinations(SPLITS, 2):
+        apart = [split for split in SPLITS if split not in self._data.reusing_training]
+        for first, second in combinations(apart, 2):
             shared = sorted({*ids[first]} & {*ids[second]})
             require(not shared, f"{first} and {second} share {len(shared)} tasks: {shared[:3]}")
 
@@ -81,16 +82,14 @@ class Contracts:
         rng, streams = np.random.default_rng(0), self._agent.streams
         for _ in range(_MOST_ROUNDS):
             tasks, seeds = source.sample(_TASKS, rng), rng.integers(2**31, size=_TASKS).tolist()
-            for episode in self._agent.play(_Bounded(env), tasks, seeds, explore=True):
-                for name, stream in streams.items():
-                    items = copy.deepcopy(stream.adder(episode))
-                    require(
-                        _same(items, stream.adder(episode)), f"{name}: other items a second time"
-                    )
+            episodes = self._agent.collect(_Bounded(env), tasks, seeds)
+            for name, stream in streams.items():
+                made = copy.deepcopy(stream.items(episodes))
+                require(_same(made, stream.items(episodes)), f"{name}: other items a second time")
+                for items in made:
                     lengths = {key: len(column) for key, column in items.items()}
                     require(len({*lengths.values()}) < 2, f"{name}: columns of lengths {lengths}")
-                    if items:
-                        stream.buffer.add(items)
+                    stream.buffer.add(items)
             if not (empty := [name for name, stream in streams.items() if not len(stream.buffer)]):
                 return
         require(False, f"no episode adds to {', '.join(empty)}")
@@ -104,6 +103,7 @@ class Contracts:
             buffer.load_state_dict(from_plain(saved))
             after = buffer.sample(stream.batch_size, np.random.default_rng(0))
             require(_same(before, after), f"{name} gives another sample after load_state_dict")
+            buffer.load_state_dict(from_plain(saved))  # Sampling may have emptied it.
 
     def _training_step(self) -> None:
         agent, rng = self._agent, np.random.default_rng(0)
@@ -113,6 +113,8 @@ class Contracts:
         }
         agent.configure_optimizers()
         loss = agent.train().training_step(batches, 0)
+        if not agent.automatic_optimization:  # It has taken its own step.
+            return
         loss = loss.get("loss") if isinstance(loss, dict) else loss
         require(
             isinstance(loss, torch.Tensor) and not loss.dim(), "the loss must be a scalar tensor"
@@ -143,7 +145,7 @@ class _Bounded:
 
     def __init__(self, env: Any) -> None:
         self._env, self._steps = env, 0
-        self.reset, self.outcome = env.reset, env.outcome
+        self.reset, self.outcomes = env.reset, env.outcomes
 
     def step(self, rows: Any, actions: Any) -> Step:
         self._steps += 1

@@ -98,7 +98,8 @@ class Experiment:
         checkpointer = Checkpointer(self.run_dir / "checkpoints", resume_from)
         recorder, reporter = Recorder(self.run_dir, agent), Reporter(self._collector)
         callbacks: list[pl.Callback] = [self._collector, reporter, *[recorder] * keeps_files]
-        callbacks += [ScoreBar(reporter)] * (settings["enable_progress_bar"] is not False)
+        bar = ScoreBar(reporter, self._collector.budget)
+        callbacks += [bar] * (settings["enable_progress_bar"] is not False)
         callbacks += [checkpointer] * keeps_checkpoints
         with self._trainer("fit", callbacks) as trainer, recorder.watching():
             trainer.fit(agent, datamodule=self.data, ckpt_path=resume_from, weights_only=True)

@@ -16,8 +16,11 @@ def run(command: str, arguments: list[str]) -> None:
         print(f"Wrote {len(outcome)} records to {folder / 'predictions.jsonl'}")
     elif command != "fit":
         _show_scores(experiment, command, outcome)
-    elif (folder / "checkpoints" / "best.ckpt").exists():
-        print(printable(f"Next: {testing_command(folder)}"))
+    else:
+        if experiment.agent.findings:
+            print(printable(experiment.agent.findings))
+        if (folder / "checkpoints" / "best.ckpt").exists():
+            print(printable(f"Next: {testing_command(folder)}"))
 
 
 def _show_scores(experiment: Experiment, command: str, results: Results) -> None:
@@ -27,7 +30,7 @@ def _show_scores(experiment: Experiment, command: str, results: Results) -> None
         print(printable(transcript(episode)), end="\n\n")
     print(score_table(results["metrics"]), end="\n\n")
     headline, conditions = next(iter(results["metrics"])), results["conditions"]
-    tasks = f"{len(results['tasks'])} tasks"
+    tasks = f"{len(results['tasks'])} task{'s' * (len(results['tasks']) != 1)}"
     if command == "test":
         tasks += f" ({conditions['seen_tasks'] or 'none'} seen in training)"
     print(f"{headline} {results['metrics'][headline]:.3f} on {tasks}")

@@ -6,7 +6,7 @@ from typing import Any
 
 
 def lazy_names(package: str, **homes: str) -> Callable[[str], Any]:
-    """The `__getattr__` of a world, so that playing a game does not wait for Lightning."""
+    """The `__getattr__` of a package, so that, say, playing a game does not wait for Lightning."""
 
     def find(name: str) -> Any:
         if name in homes:

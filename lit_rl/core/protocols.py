@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from lit_rl.core.records import Array, Columns, Decision, Episode, Percept, Step, Task
+from lit_rl.core.records import Array, Columns, Decision, Episode, Percept, Round, Step, Task
 
 
 class Stateful(Protocol):
@@ -27,8 +27,30 @@ class Env(Protocol):
 
     def step(self, rows: Array, actions: Sequence[Any] | Array) -> Step: ...
 
-    def outcome(self, row: int) -> dict[str, float]:
-        """The summary of a row that has ended. It holds at least `score`."""
+    def outcomes(self) -> Columns:
+        """[B] for each figure that sums up an episode, at least `score`, once all have ended."""
+
+
+class RowGenerators(Sequence[np.random.Generator]):
+    """A generator for each row, made when it is first used."""
+
+    def __init__(self, seeds: Sequence[int] | Array) -> None:
+        self.seeds = seeds
+        self._made: dict[int, np.random.Generator] = {}
+
+    def __len__(self) -> int:
+        return len(self.seeds)
+
+    def __getitem__(self, row: Any) -> Any:
+        if row not in self._made:
+            self._made[row] = np.random.default_rng(self.seeds[row])
+        return self._made[row]
+
+    def states(self) -> Array:
+        """[B] uint64, a new array: what `core.compiling.uniform` draws from."""
+        if isinstance(self.seeds, np.ndarray):
+            return self.seeds.astype(np.uint64)
+        return np.array([seed % 2**64 for seed in self.seeds], np.uint64)
 
 
 class Actor(Protocol):
@@ -43,13 +65,18 @@ class Actor(Protocol):
     def observe(self, state: Any, rows: Array, step: Step) -> Percept:
         """Take in `step`, whose entries belong to `rows`, and update `state`."""
 
-    def act(self, state: Any, rows: Array, rngs: Sequence[np.random.Generator]) -> Decision:
+    def act(self, state: Any, rows: Array, rngs: RowGenerators) -> Decision:
         """Choose for `rows`. Row i draws only from `rngs[i]`, so batch mates do not matter."""
 
 
 class Adder(Protocol):
     def __call__(self, episode: Episode) -> Columns:
         """The items that an episode becomes, one a row, or no columns at all. Pure."""
+
+
+class RoundAdder(Protocol):
+    def of_round(self, episodes: Round) -> Columns:
+        """Likewise for a whole round at once, where an object for each episode would cost most."""
 
 
 class Sample(NamedTuple):

@@ -3,9 +3,11 @@
 Axes: B rows of a batch, T steps of an episode.
 """
 
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from functools import cached_property
+from typing import Any, NamedTuple, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +22,8 @@ Columns = dict[str, Array]
 Spec = dict[str, Any]
 """Plain data (vocabulary, sizes) that a datamodule gives to an agent and its submodules."""
 
+RAW = ""
+"""The column of a transcript that holds the observations or the actions. The others hold notes."""
 
 UNLISTED = -1
 """The `action` of a step whose command had no value to learn. Adders leave that step out."""
@@ -135,6 +139,90 @@ class Episode:
         from lit_rl.reporting.game_page import episode_frame
 
         return episode_frame(self) if len(self.observations) else None
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Round(Sequence[Episode]):
+    """Episodes that were played together, in columns. Indexing makes an object of each.
+
+    Rows come one after another: S is the sum of their lengths. The fields are `Episode`'s.
+    """
+
+    tasks: Sequence[Task]
+    lengths: Array
+    """[B]"""
+    views: Array | None
+    """[S + B, ...]"""
+    choices: Columns
+    """[S]"""
+    rewards: Columns
+    """[S]"""
+    terminated: Array
+    """[B]"""
+    outcomes: Columns
+    """[B]; NaN where an episode has no such figure."""
+    seen: Columns
+    """[S + B] the observations, under `RAW`, and the notes on them. Empty without a transcript."""
+    done: Columns
+    """[S] the actions, likewise."""
+    labels: Columns
+    """[S + B]"""
+
+    def __len__(self) -> int:
+        return len(self.tasks)
+
+    def __iter__(self) -> Iterator[Episode]:
+        return iter(self._episodes)
+
+    @overload
+    def __getitem__(self, index: int) -> Episode: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Episode]: ...
+    def __getitem__(self, index: int | slice) -> Episode | list[Episode]:
+        return self._episodes[index]
+
+    def __repr__(self) -> str:
+        return repr(self._episodes)
+
+    @cached_property
+    def _episodes(self) -> list[Episode]:
+        ends = np.cumsum(self.lengths).tolist()
+        return [*map(self._episode, range(len(self)), [0, *ends], ends)]
+
+    def _episode(self, row: int, start: int, end: int) -> Episode:
+        steps, states = slice(start, end), slice(start + row, end + row + 1)
+        seen = {name: list(column[states]) for name, column in self.seen.items()}
+        done = {name: list(column[steps]) for name, column in self.done.items()}
+        return Episode(
+            self.tasks[row],
+            end - start,
+            views=None if self.views is None else self.views[states],
+            choices={name: column[steps] for name, column in self.choices.items()},
+            rewards={name: column[steps] for name, column in self.rewards.items()},
+            terminated=bool(self.terminated[row]),
+            outcome=outcome_of(self.outcomes, row),
+            observations=seen.pop(RAW, []),
+            actions=done.pop(RAW, []),
+            notes=seen | done,
+            labels={name: list(column[states]) for name, column in self.labels.items()},
+        )
+
+
+def outcome_of(outcomes: Columns, row: int) -> dict[str, float]:
+    figures = {name: column[row].item() for name, column in outcomes.items()}
+    return {name: own for name, own in figures.items() if name == "score" or not math.isnan(own)}
+
+
+def outcome_columns(outcomes: Sequence[Mapping[str, float]]) -> Columns:
+    names = dict.fromkeys(name for outcome in outcomes for name in outcome)
+    return {name: np.array([own.get(name, math.nan) for own in outcomes]) for name in names}
+
+
+def joined(parts: Sequence[Columns]) -> Columns:
+    """The rows of each part, one after another."""
+    if len(parts) == 1:
+        return parts[0]
+    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
 
 def object_array(items: Sequence[Any]) -> Array:

@@ -15,7 +15,7 @@ import lit_rl
 from lit_rl.acting import rollout
 from lit_rl.core.errors import require
 from lit_rl.core.protocols import Actor, Env
-from lit_rl.core.records import Episode, Progress, Spec, Task
+from lit_rl.core.records import Array, Episode, Progress, Round, Spec, Task
 from lit_rl.loop import checkpoint_file, ranks
 from lit_rl.loop.dataset import Stream
 from lit_rl.metrics import OutcomeMeans
@@ -47,6 +47,9 @@ class Agent(pl.LightningModule):
     Args:
         spec: The datamodule's vocabulary and sizes. The command line fills it in.
     """
+
+    watched: tuple[str, ...] = ("train/score", "val/score")
+    """The metrics that the progress bar shows."""
 
     def __init__(self, spec: Spec) -> None:
         super().__init__()
@@ -100,15 +103,30 @@ class Agent(pl.LightningModule):
         earlier = self.spec.get(STAGES, {}).values()
         return {"the agent": self.spec} | {stage["ckpt_path"]: stage["spec"] for stage in earlier}
 
+    @property
+    def finished(self) -> bool:
+        """Whether nothing is left to learn, so that training stops. All ranks must agree."""
+        return False
+
+    @property
+    def findings(self) -> str:
+        """What `lit-rl fit` prints at its end, if anything."""
+        return ""
+
     def play(
-        self, env: Env, tasks: Sequence[Task], seeds: int | Sequence[int] = 0, explore: bool = False
+        self, env: Env, tasks: Sequence[Task], seeds: int | Sequence[int] = 0
     ) -> list[Episode]:
-        """Whole episodes, without gradients or dropout; unless exploring, judged and in full."""
+        """Whole episodes with their transcripts, judged. Without gradients or dropout."""
         with self._acting():
-            actor = self.actor(explore)
-            if explore:
-                return rollout(actor, env, tasks, seeds, labels=self.teaching_labels)
-            return self.judge(rollout(actor, env, tasks, seeds, True, self.judging_labels))
+            played = rollout(self.actor(False), env, tasks, seeds, True, self.judging_labels)
+            return self.judge(list(played))
+
+    def collect(
+        self, env: Env, tasks: Sequence[Task], seeds: int | Sequence[int] | Array = 0
+    ) -> Round:
+        """Likewise while exploring: episodes for the adders."""
+        with self._acting():
+            return rollout(self.actor(True), env, tasks, seeds, labels=self.teaching_labels)
 
     @contextmanager
     def _acting(self) -> Iterator[None]:

@@ -31,9 +31,11 @@ class Collector(pl.Callback):
 
     Args:
         episodes: Episodes played together in one round.
-        steps_per_update: Environment steps for each update, on average.
+        steps_per_update: Environment steps for each update, on average. Whatever it is, a round
+            is played when a buffer is empty, as an on-policy one is after each update.
         warmup_steps: Environment steps before the first update.
         updates_per_epoch: Updates between validations and checkpoints.
+        budget: Environment steps, of all ranks together, after which training stops.
     """
 
     def __init__(
@@ -42,12 +44,15 @@ class Collector(pl.Callback):
         steps_per_update: float = 4.0,
         warmup_steps: int = 1000,
         updates_per_epoch: int = 500,
+        budget: int | None = None,
     ) -> None:
+        require(budget is None or budget > 0, f"collector.budget must be positive, not {budget}")
         require(episodes > 0, f"collector.episodes must be positive, not {episodes}")
         require(updates_per_epoch > 0, "collector.updates_per_epoch must be positive")
         require(min(steps_per_update, warmup_steps) >= 0, "collector steps cannot be negative")
         self.episodes, self.steps_per_update = episodes, steps_per_update
         self.warmup_steps, self.updates_per_epoch = warmup_steps, updates_per_epoch
+        self.budget = budget
         self.outcomes = OutcomeMeans()
         self.total_score = 0.0
         """The sum over all episodes that any rank has played."""
@@ -73,7 +78,7 @@ class Collector(pl.Callback):
     def on_train_start(self, trainer: pl.Trainer, pl_module: pl.LightningModule) -> None:
         torch.set_rng_state(self._torch_rng)  # Only now, since a sanity validation may have drawn.
         self._clock = time.process_time()
-        self._catch_up(cast(Agent, pl_module))
+        self._go_on(cast(Agent, pl_module))
 
     def on_train_batch_end(
         self, trainer: pl.Trainer, pl_module: pl.LightningModule, *_: Any
@@ -82,12 +87,29 @@ class Collector(pl.Callback):
         agent = cast(Agent, pl_module)
         agent.progress.updates += 1
         self.updates_this_fit += 1
-        self._catch_up(agent)
+        self._go_on(agent)
+
+    def _go_on(self, agent: Agent) -> None:
+        """Stops before a round that nothing would learn from. A resume plays it."""
+        trainer, progress = self._trainer, agent.progress
+        is_spent = self.budget is not None and progress.env_steps >= self.budget
+        is_drained = not all(len(stream.buffer) for stream in agent.streams.values())
+        if agent.finished or (is_spent and (is_drained or self._is_behind(agent))):
+            require(
+                not (trainer.min_epochs or trainer.min_steps),
+                "the budget is spent or the task solved, which min_epochs or min_steps would overrun",
+            )
+            trainer.should_stop = True
+        else:
+            self._catch_up(agent)
+
+    def _is_behind(self, agent: Agent) -> bool:
+        due = self.warmup_steps + agent.progress.updates * self.steps_per_update
+        return agent.progress.env_steps < due * self._trainer.world_size
 
     def _catch_up(self, agent: Agent) -> None:
         progress = agent.progress
-        due = self.warmup_steps + progress.updates * self.steps_per_update
-        while progress.env_steps < due * self._trainer.world_size:
+        while self._is_behind(agent):
             self._play_round(agent)
         for rounds in count():
             now = time.process_time()
@@ -105,15 +127,14 @@ class Collector(pl.Callback):
 
     def _play_round(self, agent: Agent) -> None:
         tasks = self._source.sample(self.episodes, self._rng)
-        seeds = self._rng.integers(2**63, size=len(tasks)).tolist()
-        episodes = agent.play(self._env, tasks, seeds, explore=True)
+        seeds = self._rng.integers(2**63, size=len(tasks))
+        episodes = agent.collect(self._env, tasks, seeds)
         for stream in agent.streams.values():
-            for episode in episodes:
-                if items := stream.adder(episode):
-                    stream.buffer.add(items)
+            for items in stream.items(episodes):
+                stream.buffer.add(items)
         self.outcomes.update(episodes)
-        own = [(1, episode.length, episode.outcome["score"]) for episode in episodes]
-        played, steps, score = ranks.summed(self._trainer, np.sum(own, axis=0).tolist())
+        own = [len(episodes), episodes.lengths.sum(), episodes.outcomes["score"].sum()]
+        played, steps, score = ranks.summed(self._trainer, [*map(float, own)])
         agent.progress.episodes += int(played)
         agent.progress.env_steps += int(steps)
         self.total_score += score

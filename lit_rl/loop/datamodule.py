@@ -42,6 +42,11 @@ class TaskDataModule(pl.LightningDataModule):
         """Plain data that a score depends on, such as the step limit. Results record it."""
         return {}
 
+    @property
+    def reusing_training(self) -> frozenset[Split]:
+        """The splits that are knowingly the training tasks, since no others exist."""
+        return frozenset()
+
     def tasks(self, split: Split) -> Sequence[Task]:
         """Finite and ordered. A split is read only when it is asked for."""
         raise NotImplementedError
@@ -56,7 +61,9 @@ class TaskDataModule(pl.LightningDataModule):
     def test_tasks(self, seen: Collection[str]) -> Sequence[Task]:
         """The test split, less the tasks whose ids are in `seen`."""
         tasks = self.tasks("test")
-        unseen = tasks if self.allow_seen else [task for task in tasks if task.id not in seen]
+        if self.allow_seen or "test" in self.reusing_training:
+            return tasks
+        unseen = [task for task in tasks if task.id not in seen]
         require(
             len(unseen) > 0,
             f"the agent was trained or validated on all {len(tasks)} test tasks; "
@@ -94,7 +101,7 @@ class TaskDataModule(pl.LightningDataModule):
         tasks = self.tasks("valid")
         training = {task.id for task in self.tasks("train")}
         held_out = [task for task in tasks if task.id not in training]
-        if not held_out:
+        if not held_out and "valid" not in self.reusing_training:
             warnings.warn("validating on training tasks, for want of others", stacklevel=2)
         return _task_loader(held_out or tasks)
 

@@ -8,14 +8,15 @@ import numpy as np
 from torch.utils.data import IterableDataset, get_worker_info
 
 from lit_rl.core.errors import require
-from lit_rl.core.protocols import Adder, Buffer, Sample
+from lit_rl.core.protocols import Adder, Buffer, RoundAdder, Sample
+from lit_rl.core.records import Columns, Round
 
 
 @dataclass(frozen=True)
 class Stream:
     """One path from episodes to batches."""
 
-    adder: Adder
+    adder: Adder | RoundAdder
     buffer: Buffer
     batch_size: int
     collate: Callable[[Sample], Any]
@@ -23,6 +24,12 @@ class Stream:
 
     def __post_init__(self) -> None:
         require(self.batch_size > 0, f"batch_size must be positive, not {self.batch_size}")
+
+    def items(self, episodes: Round) -> list[Columns]:
+        """What to hand to the buffer, a call for each."""
+        adder = self.adder
+        made = [adder.of_round(episodes)] if hasattr(adder, "of_round") else map(adder, episodes)
+        return [items for items in made if items]
 
 
 class ReplayDataset(IterableDataset[dict[str, Any]]):

@@ -1,4 +1,4 @@
-"""An agent with one optimiser, whose learning rate follows the saved counters."""
+"""Agents with one optimiser, whose learning rate follows the saved counters, or with none."""
 
 from collections.abc import Iterable
 from typing import Any, Literal
@@ -10,7 +10,7 @@ from lit_rl.core.records import Spec
 from lit_rl.core.schedule import Schedule
 from lit_rl.loop.agent import Agent
 
-OptimizerName = Literal["adam", "radam"]
+OptimizerName = Literal["adam", "radam", "rmsprop"]
 
 
 class GradientAgent(Agent):
@@ -28,6 +28,8 @@ class GradientAgent(Agent):
     def configure_optimizers(self) -> torch.optim.Optimizer:
         if self.optimizer_name == "radam":
             return torch.optim.RAdam(self.learned(), self.learning_rate.start, foreach=True)
+        if self.optimizer_name == "rmsprop":
+            return _rmsprop(list(self.learned()), self.learning_rate.start)
         # Under mixed precision, Lightning cannot clip the gradients of a fused optimiser.
         mixed = self._trainer is not None and str(self.trainer.precision).endswith("mixed")
         return torch.optim.Adam(self.learned(), self.learning_rate.start, fused=not mixed)
@@ -38,3 +40,31 @@ class GradientAgent(Agent):
             group["lr"] = rate
         super().optimizer_step(epoch, batch_idx, optimizer, *closure)
         self.record(learning_rate=rate)
+
+
+class GradientFreeAgent(Agent):
+    """A subclass's `training_step` changes the agent's state itself, and returns nothing.
+
+    Under DDP it must make the same change on every rank.
+    """
+
+    def __init__(self, spec: Spec) -> None:
+        super().__init__(spec)
+        self.automatic_optimization = False
+        # DDP refuses a module with no parameter, and Lightning counts steps by an optimiser's.
+        self._unused = nn.Parameter(torch.zeros(1))
+
+    def configure_optimizers(self) -> torch.optim.Optimizer:
+        return torch.optim.SGD([self._unused], 0.0)
+
+    def on_train_batch_start(self, batch: Any, batch_idx: int) -> None:
+        self.optimizers().step()  # type: ignore[union-attr]
+
+
+def _rmsprop(parameters: list[nn.Parameter], rate: float) -> torch.optim.Optimizer:
+    """As in TensorFlow, the mean squares start at 1, so that the first steps are small."""
+    optimizer = torch.optim.RMSprop(parameters, rate, alpha=0.99, eps=1e-5, foreach=True)
+    for parameter in parameters:
+        squares = torch.ones_like(parameter)
+        optimizer.state[parameter] = {"step": torch.tensor(0.0), "square_avg": squares}
+    return optimizer

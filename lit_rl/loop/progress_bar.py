@@ -17,9 +17,9 @@ _REFRESH_SECONDS = 0.5
 class ScoreBar(ProgressBar):
     """Also prints a line an epoch, which is all that shows where the output is not a terminal."""
 
-    def __init__(self, reporter: Reporter) -> None:
+    def __init__(self, reporter: Reporter, budget: int | None) -> None:
         super().__init__()
-        self._reporter = reporter
+        self._reporter, self._budget = reporter, budget
         self._bar: Progress | None = None
 
     def disable(self) -> None:
@@ -36,8 +36,8 @@ class ScoreBar(ProgressBar):
         self._bar = Progress(
             *columns, console=Console(stderr=True), auto_refresh=False, transient=True, expand=True
         )
-        total = epochs * trainer.num_training_batches if epochs > 0 else None
-        self._task = self._bar.add_task("", total=total)
+        self._updates = epochs * trainer.num_training_batches if epochs > 0 else None
+        self._task = self._bar.add_task("", total=1 if self._updates or self._budget else None)
         self._shown = self._started = time.perf_counter()
         self._steps_at_start = cast(Agent, pl_module).progress.env_steps
         self._bar.start()
@@ -48,8 +48,10 @@ class ScoreBar(ProgressBar):
         if self._bar is not None and time.perf_counter() - self._shown > _REFRESH_SECONDS:
             self._shown = time.perf_counter()
             agent = cast(Agent, pl_module)
-            updates, status = agent.progress.updates, self._status(agent)
-            self._bar.update(self._task, completed=updates, description=status, refresh=True)
+            progress, status = agent.progress, self._status(agent)
+            limits = (progress.updates, self._updates), (progress.env_steps, self._budget)
+            done = max((count / limit for count, limit in limits if limit), default=0)
+            self._bar.update(self._task, completed=done, description=status, refresh=True)
 
     def on_train_epoch_end(self, trainer: pl.Trainer, pl_module: pl.LightningModule) -> None:
         if self._bar is not None:
@@ -67,5 +69,5 @@ class ScoreBar(ProgressBar):
     def _status(self, agent: Agent) -> str:
         steps, latest = agent.progress.env_steps, self._reporter.latest
         speed = (steps - self._steps_at_start) / (time.perf_counter() - self._started)
-        scores = [f"{k} {latest[k]:.2f}" for k in ("train/score", "val/score") if k in latest]
+        scores = [f"{k} {latest[k]:.2f}" for k in agent.watched if k in latest]
         return "  ".join([f"{steps:>7,} steps", f"{speed:>5,.0f} steps/s", *scores])

@@ -1,44 +1,49 @@
 """Means of episode outcomes."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Sequence
 
-import torch
-from torchmetrics import MeanMetric
+import numpy as np
 
-from lit_rl.core.records import Episode
+from lit_rl.core.records import Array, Episode, Round, outcome_columns
 
 BY_GROUP = ("score", "won", "sufficient_information", "steps")
 
 
 class OutcomeMeans:
-    """A `MeanMetric` for each part of the outcomes, and for `BY_GROUP` in each group of tasks.
+    """The mean of each part of the outcomes, and of `BY_GROUP` in each group of tasks.
 
-    The keys are known only once episodes arrive, which a `MetricCollection` does not allow.
+    Plain sums, since updating a `MeanMetric` for each would cost more than a quick round does.
     """
 
     def __init__(self) -> None:
-        self._means: dict[str, MeanMetric] = {}
+        self.reset()
 
-    def update(self, episodes: Iterable[Episode]) -> None:
-        values = defaultdict(list)
-        for episode in episodes:
-            for name, value in episode.outcome.items():
-                values[name].append(value)
-                if episode.task.group and name in BY_GROUP:
-                    values[f"{name}/{episode.task.group}"].append(value)
-        for name, column in values.items():
-            if name not in self._means:
-                self._means[name] = MeanMetric(sync_on_compute=False)  # Ranks differ in keys.
-                self._means[name].set_dtype(torch.float64)
-            self._means[name].update(torch.tensor(column, dtype=torch.float64))
+    def update(self, episodes: Sequence[Episode]) -> None:
+        if isinstance(episodes, Round):
+            tasks, outcomes = episodes.tasks, episodes.outcomes
+        else:
+            tasks = [episode.task for episode in episodes]
+            outcomes = outcome_columns([episode.outcome for episode in episodes])
+        groups = [task.group for task in tasks]
+        members = {group: np.array(groups) == group for group in set(groups) - {""}}
+        for name, column in outcomes.items():
+            self._add(name, column)
+            for group, rows in members.items() if name in BY_GROUP else ():
+                self._add(f"{name}/{group}", column[rows])
+
+    def _add(self, name: str, column: Array) -> None:
+        if name != "score":
+            column = column[~np.isnan(column)]
+        if len(column):
+            self._sums[name] += float(column.sum())
+            self._counts[name] += len(column)
 
     def compute(self, prefix: str = "") -> dict[str, float]:
         """The means since the last `reset`, overall ones first."""
-        used = [name for name, mean in self._means.items() if mean.update_called]
-        used.sort(key=lambda name: (name.count("/"), name if "/" in name else ""))
-        return {prefix + name: float(self._means[name].compute()) for name in used}
+        names = sorted(self._sums, key=lambda name: (name.count("/"), name if "/" in name else ""))
+        return {prefix + name: self._sums[name] / self._counts[name] for name in names}
 
     def reset(self) -> None:
-        for mean in self._means.values():
-            mean.reset()
+        self._sums: dict[str, float] = defaultdict(float)
+        self._counts: dict[str, int] = defaultdict(int)

@@ -44,7 +44,7 @@ class PrioritizedBuffer(RingBuffer):
         self._highest, self._samples = 1.0, 0
 
     def add(self, items: Columns) -> None:
-        self._priorities.set(self._write(items), self._highest)
+        self._priorities.set(self.write(items), self._highest)
 
     def sample(self, count: int, rng: np.random.Generator) -> Sample:
         slots = self._priorities.draw(count, rng)
@@ -53,7 +53,7 @@ class PrioritizedBuffer(RingBuffer):
         exponent = self.importance_exponent + risen * (1 - self.importance_exponent)
         weights = (priorities.min() / priorities) ** exponent
         self._samples += 1
-        return Sample(self._read(slots), slots, weights.astype(np.float32))
+        return Sample(self.read(slots), slots, weights.astype(np.float32))
 
     def update_priorities(self, keys: Array, errors: Array) -> None:
         priorities = (np.abs(errors, dtype=np.float64) + self.floor) ** self.exponent

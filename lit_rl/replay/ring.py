@@ -27,11 +27,11 @@ class RingBuffer(Buffer):
         return min(self._added, self.capacity)
 
     def add(self, items: Columns) -> None:
-        self._write(items)
+        self.write(items)
 
     def sample(self, count: int, rng: np.random.Generator) -> Sample:
         slots = rng.integers(len(self), size=count)
-        return Sample(self._read(slots), slots, np.ones(count, np.float32))
+        return Sample(self.read(slots), slots, np.ones(count, np.float32))
 
     def update_priorities(self, keys: Array, errors: Array) -> None:
         """All items are alike here."""
@@ -48,10 +48,10 @@ class RingBuffer(Buffer):
         )
         self._columns, self._added = {}, 0
         if state["columns"]:
-            self._write(state["columns"])
+            self.write(state["columns"])
         self._added = state["added"]
 
-    def _write(self, items: Columns) -> Array:
+    def write(self, items: Columns) -> Array:
         """Store the items over the oldest ones, and return their slots."""
         count = len(next(iter(items.values())))
         kept = min(count, self.capacity)
@@ -64,5 +64,9 @@ class RingBuffer(Buffer):
         self._added += count
         return slots
 
-    def _read(self, slots: Array) -> Columns:
+    def read(self, slots: Array) -> Columns:
         return {name: column[slots] for name, column in self._columns.items()}
+
+    def column(self, name: str) -> Array:
+        """Of all items, by their slots."""
+        return self._columns[name][: len(self)]

@@ -20,7 +20,7 @@ def played(config, options=()):
         f"cooking/{config}", settings | {"data.levels": "2,3"} | dict(options)
     )
     agent, data = experiment.agent, experiment.data
-    return agent, agent.play(data.make_env(True), data.tasks("train"), 0, explore=True)
+    return agent, agent.collect(data.make_env(True), data.tasks("train"), 0)
 
 
 def test_the_sparse_layer_is_the_papers_dense_one():

@@ -145,7 +145,7 @@ def test_an_agent_trains_under_any_rules_and_types_only_what_they_allow(config, 
     experiment = lit_rl.build(config, options | {f"data.{k}": v for k, v in rules.items()})
     experiment.fit()
     agent, data = experiment.agent, experiment.data
-    episodes = agent.play(data.make_env(training=True), data.tasks("train")[:30], explore=True)
+    episodes = agent.collect(data.make_env(training=True), data.tasks("train")[:30])
     assert max(episode.length for episode in episodes) > 2
     assert all(episode.rewards["valid"].all() and episode.terminated for episode in episodes)
 

@@ -177,7 +177,7 @@ def test_an_agent_that_never_stops_answers_at_the_limit_and_is_not_shown_the_ans
     score = generator.score
     generator.score = lambda *given: score(*given).index_fill(1, torch.tensor([0]), -99.0)
     agent.graph_updater.forward = lambda *given: shown.update(given[3]) or update(*given)
-    for episode in agent.play(data.make_env(training=True), data.tasks("valid")[:4], explore=True):
+    for episode in agent.collect(data.make_env(training=True), data.tasks("valid")[:4]):
         assert (episode.length, episode.terminated) == (5, True)
         assert episode.choices["greedy"].tolist() == [True] * 4 + [False]
         assert len(episode.labels["answer"]) == 6
@@ -188,7 +188,7 @@ def test_the_published_pools_favour_settled_episodes_and_not_those_with_mere_nov
     experiment = lit_rl.build("qait/small-dqn", {"model.epsilon": 1.0})
     agent, data = experiment.agent, experiment.data
     tasks = data.task_source().sample(200, np.random.default_rng(0))
-    episodes = agent.play(data.make_env(training=True), tasks, range(len(tasks)), explore=True)
+    episodes = agent.collect(data.make_env(training=True), tasks, range(len(tasks)))
     kinds = set()
     for episode in episodes:
         items = agent.streams["replay"].adder(episode)

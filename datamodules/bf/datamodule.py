@@ -1,0 +1,233 @@
+"""The LightningDataModule of the BF tasks."""
+
+import zlib
+from dataclasses import asdict
+from functools import cached_property
+from itertools import chain
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+
+from lit_rl.core.errors import did_you_mean, require
+from lit_rl.core.records import Episode, Spec, Task
+from lit_rl.core.splits import Split
+from lit_rl.loop import TaskDataModule
+
+from .cases import Problem, draw_cases, generated, shared_out
+from .definitions import DEFINITIONS, Definition
+from .env import BfEnv, OneTask
+from .examples import MOST_EXAMPLES, read_examples
+from .language import OPS, Case, Rules
+from .verdict import Verdict, spelled
+
+ENGINE, FILE = "bf-v1", "file"
+
+_LONGEST_INPUT = 100
+
+
+class BfData(TaskDataModule):
+    """One problem. Each split is a single task, which a program solves by getting all cases right.
+
+    Args:
+        task: A built-in task such as reverse, or `file` for your own examples.
+        task_cycle: In place of `task`, a list from which `run` picks.
+        run: The run's number, from 0. It takes item `run` modulo the length of the cycle.
+        file: The examples of the task `file`.
+        held_out: The share of those examples, rounded down, that only testing sees.
+        base: Cells count modulo this. By default the task's own; 256 for a file.
+        train_cases: By default the task's own number, mostly 16.
+        test_cases: Held-out cases, if the task has that many other inputs.
+        min_items: Of an input list. By default the task's own, as is `max_items`.
+        max_items: For fib and count-down, these two bound n.
+        cases_seed: Draws the cases, or picks those that are held out. The run's seed does not.
+        fresh_cases: Reward each round on newly drawn cases: as many as `train_cases`, or one of
+            each length.
+        length: The most ops in a program.
+        max_steps: A program that takes this many steps on a case fails.
+        correct_syntax: A program with an unmatched brace fails. Otherwise that brace does nothing.
+        correct_bonus: For each case that is exactly right, beside the 1 for its closeness.
+        length_bonus: Likewise. With `simplify`, it falls to 0 as a program grows to `length`.
+        simplify: Reward short programs.
+    """
+
+    def __init__(
+        self,
+        task: str | None = None,
+        task_cycle: list[str] | None = None,
+        run: int | None = None,
+        file: Path | None = None,
+        held_out: float = 0.2,
+        base: int | None = None,
+        train_cases: int | None = None,
+        test_cases: int = 1000,
+        min_items: int | None = None,
+        max_items: int | None = None,
+        cases_seed: int = 0,
+        fresh_cases: Literal["never", "each-round", "each-length"] = "never",
+        length: int = 32,
+        max_steps: int = 5000,
+        correct_syntax: bool = False,
+        correct_bonus: float = 2.0,
+        length_bonus: float = 1.0,
+        simplify: bool = False,
+    ) -> None:
+        super().__init__()
+        self.task = _chosen(task, task_cycle, run)
+        require(
+            (file is not None) == (FILE in (task_cycle or [task])),
+            f"your own examples need both --data.task {FILE} and --data.file PATH",
+        )
+        require(0 <= held_out < 1, f"held_out must be at least 0 and below 1, not {held_out}")
+        require(cases_seed >= 0, f"cases_seed cannot be negative: {cases_seed}")
+        for count in (train_cases, test_cases):
+            is_fair = count is None or 0 < count <= MOST_EXAMPLES
+            require(is_fair, f"a split can have 1 to {MOST_EXAMPLES:,} cases, not {count}")
+        self.file, self.held_out, self.test_cases = file, held_out, test_cases
+        self.cases_seed, self.fresh_cases = cases_seed, fresh_cases
+        if base is None:
+            base = 256 if self.task == FILE else DEFINITIONS[self.task].base
+        self.rules = Rules(
+            base, max_steps, correct_syntax, correct_bonus, length_bonus, simplify, length
+        )
+        if self.task == FILE:
+            require(
+                (train_cases, min_items, max_items, fresh_cases) == (None, None, None, "never"),
+                "train_cases, min_items, max_items and fresh_cases are for built-in tasks only",
+            )
+        else:
+            self._definition = _adapted(self.task, base, train_cases, min_items, max_items)
+            is_possible = fresh_cases != "each-length" or self._definition.lengths is not None
+            require(is_possible, f"fresh_cases: the inputs of {self.task} have only one length")
+
+    @cached_property
+    def problem(self) -> Problem:
+        if self.task != FILE:
+            problem = generated(self.task, self._definition, self.test_cases, self.cases_seed)
+            cases = chain(*problem.cases.values())
+            largest = max(max((0, *case.input, *case.target)) for case in cases)
+            require(
+                largest < self.rules.base, f"{self.task} has the value {largest}: raise --data.base"
+            )
+            return problem
+        path = Path(str(self.file)).expanduser()
+        return shared_out(
+            path.name, read_examples(path, self.rules.base), self.held_out, self.cases_seed
+        )
+
+    @property
+    def spec(self) -> Spec:
+        return {"tokens": OPS, "length": self.rules.length}
+
+    @property
+    def conditions(self) -> dict[str, Any]:
+        cases = self.problem.cases
+        return {
+            "games": self.problem.name,
+            "engine": ENGINE,
+            **asdict(self.rules),
+            "fresh_cases": self.fresh_cases,
+            "cases_seed": self.cases_seed,
+            "train_cases": len(cases["train"]),
+            "held_out_cases": 0 if "test" in self.reusing_training else len(cases["test"]),
+        }
+
+    @property
+    def reusing_training(self) -> frozenset[Split]:
+        tasks = self._tasks
+        return frozenset(own for own in tasks if own != "train" and tasks[own] == tasks["train"])
+
+    def tasks(self, split: Split) -> list[Task]:
+        return [self._tasks[split]]
+
+    def task_source(self) -> OneTask:
+        return OneTask(self._tasks["train"], f"{asdict(self.rules)} {self.fresh_cases}")
+
+    def make_env(self, training: bool) -> BfEnv:
+        problem = self.problem
+        shown = (f"  {spelled(x)} -> {spelled(y)}" for x, y in problem.cases["train"][:3])
+        opening = "\n".join([f"{problem.about} Base {self.rules.base}.", "For example:", *shown])
+        fresh = self._fresh if training and self.fresh_cases != "never" else None
+        return BfEnv(opening, self._cases, self.rules, fresh)
+
+    def check_spec(self, spec: Spec, owner: str) -> None:
+        require(spec.get("tokens", OPS) == OPS, f"{owner} does not write BF")
+        length = spec.get("length", self.rules.length)
+        require(length == self.rules.length, f"{owner} needs --data.length {length}")
+
+    def details(self, episode: Episode) -> dict[str, Any]:
+        program = str(episode.actions[0])
+        judged, training = (
+            Verdict(program, self._cases[task.id], self.rules).samples()
+            for task in (episode.task, self._tasks["train"])
+        )
+        return {"program": program, "cases": judged, "training_cases": training}
+
+    @cached_property
+    def _tasks(self) -> dict[Split, Task]:
+        name, tasks = self.problem.name, dict[Split, Task]()
+        for split, cases in self.problem.cases.items():
+            is_training = cases == self.problem.cases["train"]
+            tasks[split] = Task(
+                f"{ENGINE}/{name}/{zlib.crc32(repr([*map(tuple, cases)]).encode()):08x}",
+                name=f"{name} on {'its training' if is_training else 'held-out'} cases",
+            )
+        return tasks
+
+    @cached_property
+    def _cases(self) -> dict[str, list[Case]]:
+        return {task.id: self.problem.cases[split] for split, task in self._tasks.items()}
+
+    @cached_property
+    def _kept_apart(self) -> frozenset[tuple[int, ...]]:
+        cases = self.problem.cases
+        return frozenset(x for x, _ in {*cases["valid"], *cases["test"]} - {*cases["train"]})
+
+    def _fresh(self, seed: int) -> list[Case]:
+        """Never one that is held out. If those are all the others, the training cases."""
+        own, rng = self._definition, np.random.default_rng(seed)
+        parts = [own]
+        if self.fresh_cases == "each-length" and own.lengths:
+            sizes = range(own.lengths[0], own.lengths[1] + 1)
+            parts = [own._replace(lengths=(size, size), cases=1) for size in sizes]
+        drawn = (draw_cases(part, part.cases, rng, self._kept_apart, 20) for part in parts)
+        return [case for cases in drawn for case in cases] or self.problem.cases["train"]
+
+
+def _chosen(task: str | None, cycle: list[str] | None, run: int | None) -> str:
+    require(task is not None or cycle is not None, "give --data.task or --data.task_cycle")
+    require(
+        task is None or cycle is None,
+        f"give only one of task ({task}) and task_cycle: for the cycle, add --data.task null",
+    )
+    names = [str(task)] if cycle is None else cycle
+    require(bool(names), "task_cycle is empty")
+    for name in names:
+        known = [*DEFINITIONS, FILE]
+        hint = f"; for a file of examples, give --data.task {FILE} --data.file {name}"
+        if not any(mark in name for mark in "./"):
+            hint = did_you_mean(name, known) or f"; use one of {', '.join(known)}"
+        require(name in known, f"unknown task {name!r}{hint}")
+    require(cycle is None or run is not None, "task_cycle needs a run number: give --data.run")
+    require(run is None or run >= 0, f"the run number cannot be negative: {run}")
+    return names[(run or 0) % len(names)]
+
+
+def _adapted(
+    name: str, base: int, cases: int | None, fewest: int | None, most: int | None
+) -> Definition:
+    own = DEFINITIONS[name]
+    own = own._replace(base=base, cases=cases or own.cases)
+    if own.lengths is None:
+        require(fewest is None and most is None, f"the inputs of {name} have no length to set")
+        return own
+    least = min(own.lengths[0], 1)
+    fewest, most = (
+        own.lengths[0] if fewest is None else fewest,
+        own.lengths[1] if most is None else most,
+    )
+    require(
+        least <= fewest <= most <= _LONGEST_INPUT,
+        f"{name} needs {least} <= min_items <= max_items <= {_LONGEST_INPUT}, not {fewest} and {most}",
+    )
+    return own._replace(lengths=(fewest, most))

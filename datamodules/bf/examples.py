@@ -1,0 +1,143 @@
+"""Reads a user's own examples of inputs and outputs."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from lit_rl.core.errors import UserError, require
+from lit_rl.core.files import read_text
+
+from .language import Case, Values
+
+MOST_EXAMPLES, MOST_CHARACTERS = 10_000, 10_000_000
+
+_QUOTED = r'"(?:[^"\\]|\\.)*+"'
+_ARROW_LINE = re.compile(rf'((?:{_QUOTED}|[^"#])*?)(?:->|=>|→)((?:{_QUOTED}|[^"#])*+)(?:#.*)?')
+_OUTPUT_NAMES = ("output", "target")
+
+_Example = tuple[str, Any, Any]
+"""Where it stands, and its input and output: each a list, a number or a text."""
+
+
+def read_examples(path: Path, base: int) -> list[Case]:
+    """In the file's order, less repeats. The content tells the format, whatever the file's name."""
+    text = read_text(path)
+    require(len(text) <= MOST_CHARACTERS, f"{path}: is longer than {MOST_CHARACTERS:,} characters")
+    found: dict[Values, tuple[str, Case]] = {}
+    try:
+        for place, given, wanted in _examples(text):
+            case = Case(_values(given, base, place), _values(wanted, base, place))
+            earlier, same = found.setdefault(_as_read(case.input), (place, case))
+            require(
+                same.target == case.target,
+                f"{place}: has the input of {earlier}, but not its output",
+            )
+            require(len(found) <= MOST_EXAMPLES, f"has more than {MOST_EXAMPLES:,} examples")
+        require(bool(found), "has no examples; write one a line, such as 1 2 3 -> 3 2 1")
+    except UserError as error:
+        raise UserError(f"{path}: {error}") from None
+    return [case for _, case in found.values()]
+
+
+def _examples(text: str) -> Iterator[_Example]:
+    lines = [(f"line {number}", line.strip()) for number, line in enumerate(text.split("\n"), 1)]
+    lines = [(place, line) for place, line in lines if line and not line.startswith("#")]
+    first = lines[0][1] if lines else "->"
+    if _ARROW_LINE.fullmatch(first):
+        return (_arrow_example(*line) for line in lines)
+    if first[0] in "[{":
+        return _json_examples(text, lines)
+    require(
+        "input" in first.lower() or first.startswith("sep="),
+        f"{lines[0][0]}: expected INPUT -> OUTPUT, JSON, or a header with input and output",
+    )
+    return _table_examples(text)
+
+
+def _arrow_example(place: str, line: str) -> _Example:
+    sides = _ARROW_LINE.fullmatch(line)
+    if sides is None:
+        raise UserError(f"{place}: expected INPUT -> OUTPUT, such as 1 2 3 -> 3 2 1")
+    given, wanted = (
+        _json(side, place) if side.startswith('"') else _numbers(side, place)
+        for side in map(str.strip, sides.groups())
+    )
+    return place, given, wanted
+
+
+def _json_examples(text: str, lines: list[tuple[str, str]]) -> Iterator[_Example]:
+    try:
+        json.loads(lines[0][1])
+        is_one_a_line = len(lines) > 1
+    except (ValueError, RecursionError):
+        is_one_a_line = False
+    if is_one_a_line:
+        records = [(place, _json(line, place)) for place, line in lines]
+    else:
+        whole = _json(text, "the file")
+        listed = whole.get("cases", [whole]) if isinstance(whole, dict) else whole
+        require(isinstance(listed, list), "`cases` must be a list")
+        records = [(f"example {number}", record) for number, record in enumerate(listed, 1)]
+    for place, record in records:
+        if isinstance(record, dict):
+            names = "input", next((name for name in _OUTPUT_NAMES if name in record), "output")
+            record = [record[name] for name in names if name in record]
+        is_pair = isinstance(record, list) and len(record) == 2
+        require(is_pair, f'{place}: expected {{"input": ..., "output": ...}} or [input, output]')
+        yield place, *record
+
+
+def _table_examples(text: str) -> Iterator[_Example]:
+    text = re.sub(r"(?m)^(#.*|\s*sep=.)$", "", text)
+    header = text.strip().partition("\n")[0]
+    rows = csv.reader(io.StringIO(text), delimiter=max(",;\t|", key=header.count), strict=True)
+    filled = (row for row in rows if any(cell.strip() for cell in row))
+    try:
+        names = [name.strip().lower() for name in next(filled, [])]
+        output = next((name for name in _OUTPUT_NAMES if name in names), "output")
+        for name in ("input", output):
+            require(names.count(name) == 1, f"the header needs one column named {name}")
+        for row in filled:
+            place = f"line {rows.line_num}"
+            require(len(row) == len(names), f"{place}: has {len(row)} cells, not {len(names)}")
+            given, wanted = (_numbers(row[names.index(name)], place) for name in ("input", output))
+            yield place, given, wanted
+    except csv.Error as error:
+        raise UserError(f"line {rows.line_num}: {error}") from None
+
+
+def _json(text: str, place: str) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise UserError(f"{place}: not valid JSON, or cut off ({error})") from None
+
+
+def _numbers(text: str, place: str) -> list[int]:
+    words = text.strip().removeprefix("[").removesuffix("]").replace(",", " ").split()
+    for word in words:
+        if not re.fullmatch(r"-?[0-9]{1,18}(\.0)?", word):
+            raise UserError(f"{place}: {word[:20]!r} is no whole number")
+    return [int(word.removesuffix(".0")) for word in words]
+
+
+def _values(given: Any, base: int, place: str) -> Values:
+    if isinstance(given, str):
+        given = list(given.encode("utf-8", errors="surrogatepass"))
+    values = given if isinstance(given, list) else [given]
+    for value in values:
+        if type(value) is not int:
+            raise UserError(f"{place}: {json.dumps(value)[:20]} is no whole number")
+        if not 0 <= value < base:
+            hint = "; raise --data.base" * (value > 0)
+            raise UserError(f"{place}: {value} is not from 0 to {base - 1}{hint}")
+    return tuple(values)
+
+
+def _as_read(values: Values) -> Values:
+    """A program cannot tell zeros at the end from the end."""
+    return values[: max((place for place, value in enumerate(values, 1) if value), default=0)]

@@ -1,0 +1,1 @@
+"""Learners that write a program for one task, and see only its reward."""

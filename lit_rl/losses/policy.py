@@ -1,0 +1,47 @@
+"""Losses of stochastic policies. Axes: B episodes, T steps, A actions.
+
+`mask` [B, T] is true at the steps that were taken; what stands at the others has no effect.
+Actions that are not available have the log-probability -inf.
+"""
+
+import math
+
+import torch
+from torch import Tensor
+
+
+def log_likelihood(log_probs: Tensor, actions: Tensor, mask: Tensor) -> Tensor:
+    """[B] of `actions` [B, T] under `log_probs` [B, T, A]."""
+    return _chosen(log_probs, actions, mask).sum(dim=1)
+
+
+def policy_gradient_loss(
+    log_probs: Tensor, actions: Tensor, advantages: Tensor, mask: Tensor
+) -> Tensor:
+    """[B] REINFORCE (Williams, 1992), summed over steps. No gradient reaches `advantages` [B, T]."""
+    return -(_chosen(log_probs, actions, mask) * advantages.detach().where(mask, 0)).sum(dim=1)
+
+
+def policy_entropy(log_probs: Tensor, mask: Tensor) -> Tensor:
+    """[B] of `log_probs` [B, T, A], summed over steps."""
+    finite = log_probs.where(mask[..., None] & log_probs.isfinite(), 0)
+    return -(finite.exp() * finite).sum(dim=(1, 2))
+
+
+def mixture_weights(log_policy: Tensor, log_replay: Tensor, share: float) -> Tensor:
+    """[B] importance weights with a mean of 1, for episodes of which `share` were replayed.
+
+    They are in proportion to 1 / (1 - share + share * q / pi).
+
+    Args:
+        log_policy: [B] log pi, of each whole episode.
+        log_replay: [B] log q, its chance of being replayed.
+        share: Above 0 and below 1.
+    """
+    ratios = math.log(share) + log_replay - log_policy.detach()
+    mixed = torch.logaddexp(ratios, ratios.new_tensor(math.log1p(-share)))
+    return len(mixed) * (-mixed).softmax(dim=0)
+
+
+def _chosen(log_probs: Tensor, actions: Tensor, mask: Tensor) -> Tensor:
+    return log_probs.gather(-1, actions[..., None])[..., 0].where(mask, 0)
