@@ -17,6 +17,8 @@ class Job(NamedTuple):
     seed: int = 0
     ships: str = ""
     """The name in the zoo that its best checkpoint gets, if the zoo lacks it."""
+    keeps: Sequence[str] = ()
+    """Fields of the first test task's record that its file in `results/` holds too."""
 
 
 def trained(config: str, seeds: int = 1, ships: str = "") -> list[Job]:

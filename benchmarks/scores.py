@@ -15,6 +15,7 @@ from fnmatch import fnmatch
 from itertools import chain
 from pathlib import Path
 
+from benchmarks.brain_coder import jobs as brain_coder
 from benchmarks.cooking import jobs as cooking
 from benchmarks.cooking.jobs import OTHER_GAMES, PUBLISHED_GAMES
 from benchmarks.imrc import jobs as imrc
@@ -25,7 +26,7 @@ from benchmarks.workflow import jobs as workflow
 from lit_rl.core.files import cache_dir, read_json
 from lit_rl.zoo import ZOO
 
-_PARTS = cooking, qait, imrc, workflow
+_PARTS = cooking, qait, imrc, workflow, brain_coder
 WAVES = [[*chain(*own)] for own in zip(*(part.WAVES for part in _PARTS), strict=True)]
 REFERENCE_DATA = ROOT / os.environ.get("LIT_RL_REFERENCE_DATA", "../shared/data")
 OTHER_SPLITS = {"train": range(40), "valid": range(100, 110), "test": range(200, 220)}
@@ -99,6 +100,7 @@ def run(job: Job) -> None:
         test = ("--ckpt_path", str(best), *job.test)
     record["test_command"] = lit_rl("test", *test, seed, f"--run_dir={folder}")
     results = read_json(folder / "results.json")
+    record |= {field: results["tasks"][0][field] for field in job.keeps}
     results["tasks"] = len(results["tasks"])
     del results["checkpoint"], results["config"]
     if Path(results["conditions"]["games"]).is_absolute():

@@ -18,7 +18,7 @@ Record = dict[str, Any]
 
 def save(name: str, record: Record) -> None:
     text = json.dumps(_rounded({**record, "machine": _machine()}), indent=1)
-    flat_lists = re.sub(r"\[\s+([^][{}]*?)\s+\]", lambda m: f"[{' '.join(m[1].split())}]", text)
+    flat_lists = re.sub(r"\[\n\s*([^][{}]*?)\s+\]", lambda m: f"[{' '.join(m[1].split())}]", text)
     write_text(RESULTS / f"{name}.json", flat_lists + "\n")
 
 

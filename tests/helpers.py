@@ -38,7 +38,8 @@ FEW_PASSAGES = [
     *(f"--data.{split}_questions=8" for split in ("train", "valid", "test")),
 ]
 FEW_ERRANDS = ["--data.env=errands.Errands", "--data.valid_games=2", "--data.test_games=10"]
-FEW = {"qait": FEW_QUESTIONS, "imrc": FEW_PASSAGES, "gym": FEW_ERRANDS}
+FEW_CASES = ["--data.task=echo", "--data.test_cases=5"]
+FEW = {"brain-coder": FEW_CASES, "qait": FEW_QUESTIONS, "imrc": FEW_PASSAGES, "gym": FEW_ERRANDS}
 
 
 def few_tasks(config):
@@ -47,6 +48,9 @@ def few_tasks(config):
 
 def smallest(config):
     """Options under which a shipped config trains in a moment."""
+    if config.startswith("brain-coder"):
+        rounds = "--collector.episodes=4", "--collector.updates_per_epoch=2"
+        return [*FEW_CASES, *rounds, "--trainer.max_epochs=1"]
     options = [*few_tasks(config), *SMALLEST]
     options += ["--data.train_steps=3"] * config.startswith(("cooking", "textworld", "qait"))
     return options + ["--model.answers.batch_size=2"] * config.startswith(("qait/paper", "imrc/"))

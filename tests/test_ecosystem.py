@@ -30,7 +30,9 @@ FEW_GAMES = {"data.levels": 1, "data.test.count": 3, "data.max_steps": 4}
 
 @pytest.mark.parametrize("name", WORLDS)
 def test_each_world_passes_gymnasiums_checker(name):
-    options = {"dataset": "builtin"} if "Imrc" in name else {}
+    options = {"lit_rl/Imrc-v1": {"dataset": "builtin"}, "lit_rl/Bf-v1": {"task": "add"}}.get(
+        name, {}
+    )
     with warnings.catch_warnings():
         warnings.simplefilter("error")
         check_env(gymnasium.make(name, render_mode="ansi", **options).unwrapped)
@@ -83,7 +85,9 @@ def test_classes_in_the_working_directory_need_no_install(cli, monkeypatch):
     assert results("run")["conditions"]["help"] == [LIST]
 
 
-@pytest.mark.parametrize("name", [name for name in shipped_configs() if name.endswith("/quick")])
+@pytest.mark.parametrize(
+    "name", [name for name in shipped_configs() if name.endswith(("/quick", "/archive"))]
+)
 def test_every_system_keeps_the_contracts(cli, name):
     assert cli("check", "-c", name, *smallest(name)).out.count("ok  ") == 9
 

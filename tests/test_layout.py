@@ -46,7 +46,13 @@ def test_every_package_is_listed_for_the_wheel():
 
 
 @pytest.mark.parametrize(
-    "name", ["lit_rl.text.commands", "lit_rl.text.tokens", "lit_rl.datamodules.cooking.engine"]
+    "name",
+    [
+        "lit_rl.text.commands",
+        "lit_rl.text.tokens",
+        "lit_rl.datamodules.cooking.engine",
+        "lit_rl.datamodules.bf.interpreter",
+    ],
 )
 def test_docstring_examples_hold(name):
     failed, attempted = doctest.testmod(importlib.import_module(name))

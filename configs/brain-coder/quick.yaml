@@ -1,6 +1,8 @@
-# Priority queue training writes HELLO, mostly within seconds.
+# Priority queue training writes HELLO, mostly within half a minute.
 extends: brain-coder/pqt
 collector:
   updates_per_epoch: 500
+model:
+  init_args: {patience: 40000}
 data:
   init_args: {task: print-hello}

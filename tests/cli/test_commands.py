@@ -21,6 +21,7 @@ HELP = {
     "imrc/scripted": ["scripted_search"],
     "cooking/language-model": [LIST, "pretrained_model"],
     "imrc/*": [],
+    "brain-coder/*": [],
     "qait/updater": [LIST, "word_masks"],
     "qait/random": ["word_masks"],
     "qait/paper-*": ["description", "word_masks"],

@@ -106,7 +106,12 @@ def test_evaluation_counts_each_task_once_and_equals_that_of_one_process(cli, co
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    "name", [name for name in shipped_configs() if name.endswith(("/quick", "/updater"))]
+    "name",
+    [
+        name
+        for name in shipped_configs()
+        if name.endswith(("/quick", "/updater", "/archive", "-ga"))
+    ],
 )
 def test_every_system_trains_on_two_ranks_and_resumes_exactly(name):
     setup = ["fit", "-c", name, *smallest(name), NODES]

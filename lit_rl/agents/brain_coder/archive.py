@@ -1,4 +1,4 @@
-"""Our own search: the best few programs of every length breed, and it starts anew when stuck."""
+"""Our own search: the best few programs of every length breed."""
 
 from typing import Any
 
@@ -10,8 +10,6 @@ from lit_rl.core.errors import require
 from lit_rl.core.records import Array, Columns, Spec, joined
 
 _COLUMNS = "program", "reward", "length"
-_PROGRESS = 0.005
-"""A smaller gain in reward does not put off a restart."""
 
 
 class ArchiveCoder(UniformCoder):
@@ -25,7 +23,6 @@ class ArchiveCoder(UniformCoder):
         per_length: Programs kept of each length. The n-th best breeds 1/n as often as the best.
         another_edit: The chance that an edit of a child is followed by another.
         splice: The chance that an edit copies a stretch of a second program, or of the parent.
-        patience: Programs without progress, after which the archive is emptied.
     """
 
     def __init__(
@@ -34,22 +31,18 @@ class ArchiveCoder(UniformCoder):
         per_length: int = 8,
         another_edit: float = 0.5,
         splice: float = 0.2,
-        patience: int = 300_000,
         **kwargs: Any,
     ) -> None:
         super().__init__(spec, variable_length=True, **kwargs)
-        require(min(per_length, patience) > 0, "per_length and patience must be positive")
+        require(per_length > 0, f"per_length must be positive, not {per_length}")
         require(
             0 <= another_edit <= 0.99 and 0 <= splice <= 1,
             "another_edit is 0 to 0.99, and splice 0 to 1",
         )
-        self.per_length, self.patience = per_length, patience
-        self.another_edit, self.splice = another_edit, splice
+        self.per_length, self.another_edit, self.splice = per_length, another_edit, splice
 
-    def propose(self, states: Array) -> Array:
+    def vary(self, states: Array) -> Array:
         kept = self.kept
-        if not (self.progress.updates and kept):
-            return super().propose(states)
         sums, rates = (1 / kept["rank"]).cumsum(), (self.another_edit, self.splice)
         return _breed(kept["program"], kept["length"], sums, states, *rates, len(self.tokens))
 
@@ -58,14 +51,7 @@ class ArchiveCoder(UniformCoder):
         rewards = pool["reward"].round(12)
         order = np.argsort(-rewards, kind="stable")
         rows, ranks = _best_of_each_length(order, rewards, pool["length"], self.per_length)
-        top, now = rewards[order[0]], self.progress.env_steps
-        record, since = self.kept.get("progress", (-np.inf, now))
-        if top > record + _PROGRESS:
-            record, since = top, now
-        elif now - since >= self.patience:
-            return {}
-        kept = {name: column[rows] for name, column in pool.items()}
-        return kept | {"rank": ranks, "progress": np.array([record, since], np.float64)}
+        return {name: column[rows] for name, column in pool.items()} | {"rank": ranks}
 
 
 @compiled()

@@ -16,6 +16,9 @@ from lit_rl.loop import Agent, ranks
 
 T = TypeVar("T")
 
+_PROGRESS = 0.005
+"""A smaller gain in reward does not put off a restart."""
+
 
 class Programs(NamedTuple):
     """A batch: `program` [B, L], and [B] each of `reward`, `correct` and `length`."""
@@ -60,6 +63,7 @@ class Coder(Agent):
         stop_on_success: Stop once a program is correct on all training cases.
         polish: But first try this many more programs, counted from the last correct one that was
             shorter. Short programs hold on other cases more often.
+        patience: If given, the learner starts anew after this many programs without progress.
         variable_length: Programs may end before the length. `start_from` implies it.
         start_from: A program to try first, such as one to shorten. Results declare it as help.
     """
@@ -71,6 +75,7 @@ class Coder(Agent):
         spec: Spec,
         stop_on_success: bool = True,
         polish: int = 0,
+        patience: int | None = None,
         variable_length: bool = False,
         start_from: str = "",
         **kwargs: Any,
@@ -78,9 +83,10 @@ class Coder(Agent):
         super().__init__(spec, **kwargs)
         require("tokens" in spec, f"{type(self).__name__} writes programs: it needs BfData")
         require(polish >= 0, f"polish cannot be negative: {polish}")
+        require(patience is None or patience > 0, f"patience must be positive, not {patience}")
         self.tokens: str = spec["tokens"]
         self.length: int = spec["length"]
-        self.stop_on_success, self.polish = stop_on_success, polish
+        self.stop_on_success, self.polish, self.patience = stop_on_success, polish, patience
         self.variable_length = variable_length or bool(start_from)
         self.start_from = "".join(letter for letter in start_from if letter in self.tokens)
         require(bool(self.start_from) or not start_from, f"start_from has none of {self.tokens}")
@@ -90,6 +96,8 @@ class Coder(Agent):
         )
         self.aids = frozenset(["given_program"] * bool(start_from))
         self.best: Best | None = None
+        self._record: tuple[float, int] | None = None
+        """The reward to beat since the last start, and the programs executed when it was set."""
 
     def propose(self, states: Array) -> Array:
         """[B, L] programs to try. `states`: [B] of the rows' random numbers."""
@@ -107,9 +115,23 @@ class Coder(Agent):
         tokens = items["program"][row, : items["length"][row]].tolist()
         text = "".join([self.tokens[token - 1] for token in tokens])
         found = Best(text, float(rewards[row]), bool(correct[row]), self.progress.env_steps)
-        earlier = [self.best] if self.best and self.progress.updates else []
-        self.best = max([*earlier, *self.of_all_ranks(found)], key=Best.rank)
+        found = max(self.of_all_ranks(found), key=Best.rank)
+        if (
+            not self.progress.updates
+        ):  # What came with another run's weights has that run's rewards.
+            self.best = self._record = None
+        self.best = max(self.best or found, found, key=Best.rank)
+        if self._record is None or found.reward > self._record[0] + _PROGRESS:
+            self._record = found.reward, found.found_at
         self.record(best_reward=self.best.reward, best_length=len(self.best.program))
+
+    def gives_up(self) -> bool:
+        """True once each time that the patience runs out. The caller then forgets what it learned."""
+        if self.patience is None or self._record is None:
+            return False
+        if self.progress.env_steps - self._record[1] >= self.patience:
+            self._record = None
+        return self._record is None
 
     def of_all_ranks(self, own: T) -> list[T]:
         return [own] if self._trainer is None else ranks.gathered(self.trainer, own)
@@ -138,10 +160,11 @@ class Coder(Agent):
         return [replace(episode, outcome=episode.outcome | own) for episode in episodes]
 
     def get_extra_state(self) -> dict[str, Any]:
-        return {"best": self.best and self.best._asdict()}
+        return {"best": self.best and self.best._asdict(), "record": self._record}
 
     def set_extra_state(self, state: dict[str, Any]) -> None:
         self.best = state["best"] and Best(**state["best"])
+        self._record = state["record"]
 
     def _explore(self, rngs: RowGenerators) -> Decision:
         programs = self.propose(rngs.states())

@@ -36,10 +36,8 @@ class GeneticCoder(UniformCoder):
         require(elites > 0, f"elites must be positive, not {elites}")
         self.crossover, self.mutation, self.elites = crossover, mutation, elites
 
-    def propose(self, states: Array) -> Array:
+    def vary(self, states: Array) -> Array:
         require(len(states) > self.elites, "collector.episodes must be more than model.elites")
-        if not self.progress.updates:
-            return super().propose(states)
         elites, kinds = self.kept["elite_program"], len(self.tokens)
         sums = (self.kept["reward"].clip(0) + _LEAST_WEIGHT).cumsum()
         rates, lowest = (self.crossover, self.mutation), 0 if self.variable_length else 1

@@ -15,6 +15,10 @@ class PrefixLstm(nn.Module):
         self.embedding = nn.Embedding(kinds, embedding)
         self.lstm = nn.LSTM(embedding, width, layers, batch_first=True)
         self.output = nn.Linear(width, outputs, bias=False)
+        self.reset_parameters()
+
+    def reset_parameters(self) -> None:
+        outputs, width = self.output.weight.shape
         nn.init.uniform_(self.embedding.weight, -1, 1)
         _spread(self.output.weight, width + outputs)
         for inputs, recurrent, bias, second_bias in self._layers():

@@ -87,9 +87,9 @@ class PolicyCoder(Coder, GradientAgent):
         if replayed:
             fresh = MixedBuffer(replayed, replay_temperature, replay_capacity, "program", "reward")
         self.streams = {"fresh": Stream(ProgramAdder(), fresh, 1, Programs.of)}
+        self._queue = TopKBuffer(queue_size, "program", "reward", offered=1)
         if queue_weight:
-            queue = TopKBuffer(queue_size, "program", "reward", offered=1)
-            self.streams["queue"] = Stream(ProgramAdder(), queue, queue_batch, Programs.of)
+            self.streams["queue"] = Stream(ProgramAdder(), self._queue, queue_batch, Programs.of)
 
     def propose(self, states: Array) -> Array:
         return self.policy.sample(self.length, states)
@@ -118,6 +118,15 @@ class PolicyCoder(Coder, GradientAgent):
         require(bool(loss.isfinite()), "the loss is not finite: lower the learning rate")
         self.record(loss=loss.item(), entropy=entropy.item())
         return loss
+
+    def optimizer_step(self, epoch: int, batch_idx: int, optimizer: Any, *closure: Any) -> None:
+        super().optimizer_step(epoch, batch_idx, optimizer, *closure)
+        if self.gives_up():
+            with torch.random.fork_rng(devices=[]):  # Every rank must draw the same weights.
+                torch.manual_seed(self.seed + self.progress.updates)
+                self.policy.reset_parameters()
+            optimizer.load_state_dict(self.configure_optimizers().state_dict())
+            self._queue.items = {}
 
     def learned(self) -> Iterable[nn.Parameter]:
         return (own for own in self.parameters() if own.requires_grad)

@@ -41,7 +41,9 @@ def sample_programs(
     for number, (weights, bias) in enumerate(layers, 1):
         end = size + number * width
         state = np.zeros((width, count), _F), stack[end - width : end].numpy()
-        stages.append((weights, stack[end - weights.shape[1] : end], (gates.numpy(), bias.numpy(), *state)))
+        stages.append(
+            (weights, stack[end - weights.shape[1] : end], (gates.numpy(), bias.numpy(), *state))
+        )
     drawing = stack.numpy(), embedding.numpy(), output.numpy(), may_end, states, programs
     for place in range(length):
         for weights, inputs, arrays in stages:

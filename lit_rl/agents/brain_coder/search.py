@@ -27,7 +27,13 @@ class UniformCoder(Coder, GradientFreeAgent):
         """Checkpoints carry it."""
 
     def propose(self, states: Array) -> Array:
+        if self.kept and self.progress.updates:
+            return self.vary(states)
         return _random_programs(states, self.length, len(self.tokens), self.variable_length)
+
+    def vary(self, states: Array) -> Array:
+        """[B, L] new programs from `kept`."""
+        raise NotImplementedError
 
     def select(self, items: Columns) -> Columns:
         """What to keep, of `kept` and of the programs that were just executed."""
@@ -38,6 +44,8 @@ class UniformCoder(Coder, GradientFreeAgent):
         if not self.progress.updates:  # What another run kept has that run's rewards.
             self.kept = {}
         self.kept = self.select(joined(self.of_all_ranks(batches["fresh"].items)))
+        if self.gives_up():
+            self.kept = {}
 
     def get_extra_state(self) -> dict[str, Any]:
         kept = {name: torch.from_numpy(column.copy()) for name, column in self.kept.items()}

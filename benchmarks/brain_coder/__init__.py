@@ -1,0 +1,1 @@
+"""The runs, tables and speed of Brain Coder."""
