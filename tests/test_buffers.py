@@ -12,7 +12,15 @@ from hypothesis import strategies as st
 from lit_rl.core.errors import UserError
 from lit_rl.core.records import object_array
 from lit_rl.loop.plain import from_plain, to_plain
-from lit_rl.replay import PrioritizedBuffer, RingBuffer, SelectiveBuffer, TwoPoolBuffer
+from lit_rl.replay import (
+    FreshBuffer,
+    MixedBuffer,
+    PrioritizedBuffer,
+    RingBuffer,
+    SelectiveBuffer,
+    TopKBuffer,
+    TwoPoolBuffer,
+)
 
 DRAWS = 20_000
 BATCH_SIZES = st.lists(st.integers(1, 25), min_size=1, max_size=6)
@@ -144,3 +152,39 @@ def test_the_importance_exponent_rises_to_one():
     buffer.update_priorities(np.arange(2), np.array([1.0, 4.0]))
     least = [buffer.sample(99, rng).weights.min() for _ in range(4)]
     assert least == pytest.approx([1, 0.5, 0.25, 0.25])
+
+
+def scored(keys, scores=None):
+    return {"key": np.array(keys), "score": np.array(keys if scores is None else scores, float)}
+
+
+def test_a_fresh_buffer_hands_out_everything_once():
+    buffer, rng = FreshBuffer(), np.random.default_rng(0)
+    buffer.add(scored([1, 2]))
+    buffer.add(scored([3]))
+    assert len(buffer) == 3 and buffer.sample(1, rng).items["key"].tolist() == [1, 2, 3]
+    assert not len(buffer)
+
+
+@given(st.lists(st.lists(st.integers(0, 30), min_size=1), min_size=1), st.sampled_from([None, 1]))
+def test_top_k_keeps_the_best_distinct_items_and_of_equals_the_earlier(additions, offered):
+    buffer, seen = TopKBuffer(4, "key", "score", offered), []
+    for keys in additions:
+        buffer.add(scored(keys, [key // 3 for key in keys]))
+        seen += sorted(keys, key=lambda key: -(key // 3))[:offered]
+    expected = sorted(dict.fromkeys(seen), key=lambda key: -(key // 3))[:4]
+    assert buffer.items["key"].tolist() == expected
+    assert set(buffer.sample(200, np.random.default_rng(0)).items["key"]) == set(expected)
+
+
+def test_a_mixed_buffer_replays_earlier_distinct_items_by_their_softmax():
+    buffer, rng = MixedBuffer(DRAWS, 2.0, 3, "key", "score"), np.random.default_rng(0)
+    for keys in ([0, 1, 1], [1, 2], [3]):  # The oldest is dropped.
+        buffer.add(scored(keys))
+        assert len(buffer.sample(1, rng).keys) == len(keys) + DRAWS * (keys != [0, 1, 1])
+    buffer.add(scored([2, 9, 0]))
+    items = buffer.sample(1, rng).items
+    chances = np.exp(np.array([1, 2, 3]) / 2) / np.exp(np.array([1, 2, 3]) / 2).sum()
+    drawn = items["key"][items["replayed"]]
+    assert np.bincount(drawn) / DRAWS == pytest.approx([0, *chances], abs=0.01)
+    assert np.exp(items["log_replay"]) == pytest.approx([chances[1], 0, 0, *chances[drawn - 1]])

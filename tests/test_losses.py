@@ -1,7 +1,18 @@
+from math import log
+
 import pytest
 import torch
 
-from lit_rl.losses import chosen_value, huber, q_learning, td_learning
+from lit_rl.losses import (
+    chosen_value,
+    huber,
+    log_likelihood,
+    mixture_weights,
+    policy_entropy,
+    policy_gradient_loss,
+    q_learning,
+    td_learning,
+)
 
 INF = float("inf")
 
@@ -52,3 +63,27 @@ def test_a_command_in_slots_is_worth_the_mean_of_each_slots_best_word():
     q_t = torch.tensor([[[1.0, 3.0, -torch.inf], [-5.0, -torch.inf, -torch.inf]]])
     error = q_learning(torch.tensor([2.0]), torch.tensor([1.0]), torch.tensor([0.5]), q_t)
     assert error.tolist() == [1 + 0.5 * (3 - 5) / 2 - 2]
+
+
+def test_policy_losses_leave_out_padding_and_unavailable_actions():
+    chances = torch.tensor([[[0.5, 0.5, 0], [0.25, 0.75, 0]], [[0.1, 0.9, 0], [0.5, 0.5, 0]]])
+    logits = chances.log().requires_grad_()
+    log_probs, actions = logits.log_softmax(-1), torch.tensor([[0, 1], [0, 2]])
+    mask = torch.tensor([[True, True], [True, False]])
+    advantages = torch.tensor([[2.0, -1.0], [3.0, INF]], requires_grad=True)
+    likelihood = log_likelihood(log_probs, actions, mask)
+    gradient = policy_gradient_loss(log_probs, actions, advantages, mask)
+    entropy = policy_entropy(log_probs, mask)
+    assert likelihood.exp().tolist() == pytest.approx([0.375, 0.1])
+    assert gradient.tolist() == pytest.approx([2 * log(2) + log(0.75), 3 * log(10)])
+    assert entropy.tolist() == pytest.approx(
+        [log(2) - 0.25 * log(0.25) - 0.75 * log(0.75), -0.1 * log(0.1) - 0.9 * log(0.9)]
+    )
+    (likelihood + gradient + entropy).sum().backward()
+    assert logits.grad.isfinite().all() and not logits.grad[1, 1].any() and advantages.grad is None
+
+
+def test_mixture_weights_survive_chances_too_small_for_a_float():
+    log_policy = torch.tensor([-300.0, -300.0, -300.0])
+    weights = mixture_weights(log_policy, torch.tensor([-INF, -300.0, -1.0]), 0.25)
+    assert weights.tolist() == pytest.approx([3 * 4 / 7, 3 * 3 / 7, 0], abs=1e-4)

@@ -94,6 +94,22 @@ def test_means_weigh_each_episode_once_over_uneven_updates():
     assert means.compute() == {}
 
 
+def test_a_round_holds_its_episodes_one_after_another():
+    played = rollout(Scripted(), BatchedEnv(Corridor), TASKS)
+    assert played.lengths.tolist() == [episode.length for episode in played]
+    assert played.views.tolist() == [view for episode in played for view in episode.views.tolist()]
+    assert played.outcomes["score"].tolist() == [episode.outcome["score"] for episode in played]
+
+
+def test_a_figure_that_only_some_episodes_have_is_theirs_alone():
+    played = rollout(Scripted(), BatchedEnv(Corridor), TASKS)
+    played.outcomes["rare"] = np.array([np.nan, 3.0, np.nan])
+    means = OutcomeMeans()
+    means.update(played)
+    assert means.compute()["rare"] == 3
+    assert ["rare" in episode.outcome for episode in played] == [False, True, False]
+
+
 def test_labels_to_judge_by_are_recorded_but_never_shown():
     actor = Scripted()
     episode = rollout(actor, BatchedEnv(Corridor), TASKS, labels=["distance"])[2]

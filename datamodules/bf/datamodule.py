@@ -1,6 +1,7 @@
 """The LightningDataModule of the BF tasks."""
 
 import zlib
+from collections.abc import Collection
 from dataclasses import asdict
 from functools import cached_property
 from itertools import chain
@@ -75,7 +76,7 @@ class BfData(TaskDataModule):
         super().__init__()
         self.task = _chosen(task, task_cycle, run)
         require(
-            (file is not None) == (FILE in (task_cycle or [task])),
+            (file is not None) == (FILE in (task_cycle or [self.task])),
             f"your own examples need both --data.task {FILE} and --data.file PATH",
         )
         require(0 <= held_out < 1, f"held_out must be at least 0 and below 1, not {held_out}")
@@ -85,6 +86,9 @@ class BfData(TaskDataModule):
             require(is_fair, f"a split can have 1 to {MOST_EXAMPLES:,} cases, not {count}")
         self.file, self.held_out, self.test_cases = file, held_out, test_cases
         self.cases_seed, self.fresh_cases = cases_seed, fresh_cases
+        self._cases: dict[str, list[Case]] = {}
+        """By the id of each task that has been made."""
+        self._seen: Collection[str] = ()
         if base is None:
             base = 256 if self.task == FILE else DEFINITIONS[self.task].base
         self.rules = Rules(
@@ -129,7 +133,7 @@ class BfData(TaskDataModule):
             "fresh_cases": self.fresh_cases,
             "cases_seed": self.cases_seed,
             "train_cases": len(cases["train"]),
-            "held_out_cases": 0 if "test" in self.reusing_training else len(cases["test"]),
+            "held_out_cases": 0 if "test" in self.reusing_training else len(self._unseen()),
         }
 
     @property
@@ -139,6 +143,20 @@ class BfData(TaskDataModule):
 
     def tasks(self, split: Split) -> list[Task]:
         return [self._tasks[split]]
+
+    def test_tasks(self, seen: Collection[str]) -> list[Task]:
+        """Other options draw other cases. Those among them that the agent has met are left out."""
+        if "test" in self.reusing_training:
+            return self.tasks("test")
+        self._seen = seen
+        require(bool(self._unseen()), "the agent was trained or validated on every held-out case")
+        return [self._task(self._unseen())]
+
+    def setup(self, stage: str) -> None:
+        super().setup(stage)
+        if stage == "fit":
+            cases = self.problem.cases
+            self._agent.seen_tasks.update(map(_case_id, cases["train"] + cases["valid"]))
 
     def task_source(self) -> OneTask:
         return OneTask(self._tasks["train"], f"{asdict(self.rules)} {self.fresh_cases}")
@@ -165,18 +183,18 @@ class BfData(TaskDataModule):
 
     @cached_property
     def _tasks(self) -> dict[Split, Task]:
-        name, tasks = self.problem.name, dict[Split, Task]()
-        for split, cases in self.problem.cases.items():
-            is_training = cases == self.problem.cases["train"]
-            tasks[split] = Task(
-                f"{ENGINE}/{name}/{zlib.crc32(repr([*map(tuple, cases)]).encode()):08x}",
-                name=f"{name} on {'its training' if is_training else 'held-out'} cases",
-            )
-        return tasks
+        return {split: self._task(cases) for split, cases in self.problem.cases.items()}
 
-    @cached_property
-    def _cases(self) -> dict[str, list[Case]]:
-        return {task.id: self.problem.cases[split] for split, task in self._tasks.items()}
+    def _task(self, cases: list[Case]) -> Task:
+        name, is_training = self.problem.name, cases == self.problem.cases["train"]
+        task_id = f"{ENGINE}/{name}/{zlib.crc32(repr([*map(tuple, cases)]).encode()):08x}"
+        self._cases[task_id] = cases
+        return Task(
+            task_id, name=f"{name} on {'its training' if is_training else 'held-out'} cases"
+        )
+
+    def _unseen(self) -> list[Case]:
+        return [case for case in self.problem.cases["test"] if _case_id(case) not in self._seen]
 
     @cached_property
     def _kept_apart(self) -> frozenset[tuple[int, ...]]:
@@ -192,6 +210,10 @@ class BfData(TaskDataModule):
             parts = [own._replace(lengths=(size, size), cases=1) for size in sizes]
         drawn = (draw_cases(part, part.cases, rng, self._kept_apart, 20) for part in parts)
         return [case for cases in drawn for case in cases] or self.problem.cases["train"]
+
+
+def _case_id(case: Case) -> str:
+    return f"{ENGINE}/case/{zlib.crc32(repr(tuple(case)).encode()):08x}"
 
 
 def _chosen(task: str | None, cycle: list[str] | None, run: int | None) -> str:
@@ -228,6 +250,7 @@ def _adapted(
     )
     require(
         least <= fewest <= most <= _LONGEST_INPUT,
-        f"{name} needs {least} <= min_items <= max_items <= {_LONGEST_INPUT}, not {fewest} and {most}",
+        f"{name} needs {least} <= min_items <= max_items <= {_LONGEST_INPUT}: "
+        f"they are {fewest} and {most}",
     )
     return own._replace(lengths=(fewest, most))

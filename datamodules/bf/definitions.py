@@ -360,7 +360,7 @@ EXTRA = {
     ),
     "divmod": Definition(
         "Divide two values: the quotient, then the remainder.",
-        lambda x, _: list(divmod(*x)),
+        lambda x, _: list(divmod(x[0], x[1])),
         lambda d: d.items(2),
         None,
         cases=100,

@@ -16,7 +16,7 @@ from .language import Case, Values
 MOST_EXAMPLES, MOST_CHARACTERS = 10_000, 10_000_000
 
 _QUOTED = r'"(?:[^"\\]|\\.)*+"'
-_ARROW_LINE = re.compile(rf'((?:{_QUOTED}|[^"#])*?)(?:->|=>|→)((?:{_QUOTED}|[^"#])*+)(?:#.*)?')
+_ARROW_LINE = re.compile(rf'(?>((?:{_QUOTED}|[^"#])*?)(?:->|=>|→))((?:{_QUOTED}|[^"#])*+)(?:#.*)?')
 _OUTPUT_NAMES = ("output", "target")
 
 _Example = tuple[str, Any, Any]
@@ -88,7 +88,7 @@ def _json_examples(text: str, lines: list[tuple[str, str]]) -> Iterator[_Example
             record = [record[name] for name in names if name in record]
         is_pair = isinstance(record, list) and len(record) == 2
         require(is_pair, f'{place}: expected {{"input": ..., "output": ...}} or [input, output]')
-        yield place, *record
+        yield place, record[0], record[1]
 
 
 def _table_examples(text: str) -> Iterator[_Example]:

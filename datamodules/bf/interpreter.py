@@ -133,9 +133,10 @@ def _execute(
     """Gives the steps and the outputs' count. `tape` is all zeros, before and after.
 
     If `hasty`, a run that provably never ends jumps to the limit. At ever longer intervals the tape
-    is copied to `watch`. No op moves a value between cells, so the run goes on for ever if it comes
-    back to the same brace with no input read, and either on the same cell with all cells that braces
-    have tested as they were, or further right with the tape from those cells on shifted alike.
+    is copied to `watch`. No op moves a value between cells, so a run repeats for ever once it is
+    back at the same brace with no input read, and either
+    - on the same cell, with all cells that braces have tested as they were; or
+    - further right, with the tape from the first of those cells onwards shifted alike.
     """
     at = cell = top = steps = written = 0
     marked_at, marked_cell, marked_unread, next_mark = -1, 0, 0, 0

@@ -97,7 +97,7 @@ class Collector(pl.Callback):
         if agent.finished or (is_spent and (is_drained or self._is_behind(agent))):
             require(
                 not (trainer.min_epochs or trainer.min_steps),
-                "the budget is spent or the task solved, which min_epochs or min_steps would overrun",
+                "the budget is spent or the task solved: unset trainer.min_epochs and min_steps",
             )
             trainer.should_stop = True
         else:

@@ -18,7 +18,7 @@ def log_likelihood(log_probs: Tensor, actions: Tensor, mask: Tensor) -> Tensor:
 def policy_gradient_loss(
     log_probs: Tensor, actions: Tensor, advantages: Tensor, mask: Tensor
 ) -> Tensor:
-    """[B] REINFORCE (Williams, 1992), summed over steps. No gradient reaches `advantages` [B, T]."""
+    """[B] REINFORCE (Williams, 1992), summed over steps. `advantages` [B, T] get no gradient."""
     return -(_chosen(log_probs, actions, mask) * advantages.detach().where(mask, 0)).sum(dim=1)
 
 

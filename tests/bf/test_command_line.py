@@ -68,6 +68,19 @@ def test_a_search_solves_what_uniform_search_cannot(cli, config, task, budget):
     assert "nothing was trained" in cli("fit", "--ckpt_path", LAST).err
 
 
+def test_a_stuck_policy_starts_anew_and_keeps_its_best_program(cli):
+    def later_entropies(patience):
+        cli("fit", "-c", "brain-coder/pqt", *SMALL, f"--model.patience={patience}",
+            "--collector.budget=9600", "--model.queue_size=1", "--trainer.log_every_n_steps=1",
+            f"--run_dir={patience}")  # fmt: skip
+        rows = metric_rows(str(patience))[:-1]
+        rewards = [float(row["train/best_reward"]) for row in rows]
+        assert rewards == sorted(rewards)
+        return [float(row["train/entropy"]) for row in rows[50:]]
+
+    assert max(later_entropies(10**6)) < 12 < 16 < max(later_entropies(2000))  # 8 log 8 is 16.6.
+
+
 def test_a_users_examples_give_a_program_its_outputs_and_a_verdict(cli):
     Path("add one.txt").write_text("".join(f"{n} -> {n + 1}\n" for n in range(10, 20)))
     own = ["--data.task=file", "--data.file=add one.txt", "--model.polish=20000"]
@@ -83,6 +96,8 @@ def test_a_users_examples_give_a_program_its_outputs_and_a_verdict(cli):
     assert sorted(inputs[0] + inputs[1]) == list(range(10, 20))
     assert all(case["output"] == [case["input"][0] + 1] for case in task["cases"])
     assert (found["conditions"]["held_out_cases"], found["conditions"]["help"]) == (2, [])
+    cli("test", "--ckpt_path", BEST, "--data.held_out=0.99", "--run_dir=wider")
+    assert results("wider")["conditions"]["held_out_cases"] == 2  # The others were trained on.
     cli("predict", "--ckpt_path", BEST, "--run_dir=run")
     assert json.loads(Path("run/predictions.jsonl").read_text())["actions"] == [",+."]
 

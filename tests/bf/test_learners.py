@@ -107,6 +107,15 @@ def test_the_moving_average_takes_the_programs_in_turn():
     assert baseline.averages.tolist() == [(((8 + 2) / 2 + 1) / 2 + 4) / 2, ((8 + 2) / 2 + 4) / 2, 8]
 
 
+def test_rmsprops_first_step_is_as_small_as_tensorflows():
+    agent = PolicyCoder(SPEC, learning_rate=0.1)
+    weight, optimizer = agent.policy.output.weight, agent.configure_optimizers()
+    before, weight.grad = weight.detach().clone(), torch.full_like(weight, 0.5)
+    optimizer.step()
+    expected = 0.1 * 0.5 / math.sqrt(0.99 + 0.01 * 0.25)
+    assert (before - weight).mean().item() == pytest.approx(expected, rel=1e-3)
+
+
 def test_the_best_program_is_correct_first_then_rewarded_then_short():
     agent = UniformCoder(SPEC, polish=2)
     step(agent, batch(["+++", "--", "..."], [0.9, 0.9, 0.1]))

@@ -34,6 +34,14 @@ def test_a_plain_trainer_needs_only_the_collector():
     assert saved["lit_rl"]["progress"]["updates"] == 7
 
 
+def test_a_budget_of_steps_ends_training_once_they_are_learned_from(cli):
+    budget = "--trainer.max_epochs=-1", "--collector.budget=300"
+    cli("fit", *corridor.ARGUMENTS, *budget, "--run_dir=r")
+    progress = checkpoint("r")["lit_rl"]["progress"]
+    assert 300 <= progress["env_steps"] < 300 + 4 * 8
+    assert progress["updates"] == (progress["env_steps"] - 200) // 5 + 1
+
+
 def test_environment_steps_keep_their_ratio_to_updates(cli):
     cli("fit", *corridor.ARGUMENTS, "--trainer.max_epochs=5", "--run_dir=r")
     rows = metric_rows("r")

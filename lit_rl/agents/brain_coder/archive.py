@@ -113,7 +113,7 @@ def _breed(
 
 @compiled(inline=True)
 def _spliced(donors_tail: int, own_tail: int, states: Array, row: int) -> tuple[int, int]:
-    """Tokens to add and to cut: a tail for a tail, or a stretch that is inserted or replaces one."""
+    """Tokens to add and to cut: a tail for a tail, or a stretch for another or for none."""
     if uniform(states, row) < 0.25:
         return donors_tail, own_tail
     cut = below(states, row, own_tail + 1) * below(states, row, 2)

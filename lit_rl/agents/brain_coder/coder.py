@@ -56,7 +56,7 @@ class Best(NamedTuple):
 
 
 class Coder(Agent):
-    """A subclass gives `propose`, and has its `training_step` call `note`. `best` is what is judged.
+    """A subclass gives `propose`, and its `training_step` calls `note`. `best` is judged.
 
     Args:
         spec: The language's tokens, and the programs' length.
@@ -126,7 +126,7 @@ class Coder(Agent):
         self.record(best_reward=self.best.reward, best_length=len(self.best.program))
 
     def gives_up(self) -> bool:
-        """True once each time that the patience runs out. The caller then forgets what it learned."""
+        """True once each time that the patience runs out. The caller then starts anew."""
         if self.patience is None or self._record is None:
             return False
         if self.progress.env_steps - self._record[1] >= self.patience:

@@ -61,7 +61,7 @@ class ProgramPolicy(PrefixLstm):
 
 
 class MovingBaseline(nn.Module):
-    """The rewards' moving average, at each place over the programs that reach it. It starts at 0."""
+    """At each place, a moving average from 0 of the rewards of the programs that reach it."""
 
     averages: Tensor
 

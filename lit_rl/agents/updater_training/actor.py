@@ -1,12 +1,11 @@
 """Turns the games of a scripted player into lessons."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from lit_rl.core.protocols import Actor
+from lit_rl.core.protocols import Actor, RowGenerators
 from lit_rl.core.records import Array, Decision, Percept, Step
 from lit_rl.modules.graph_updater import Belief, LearnedUpdater, Lesson
 
@@ -52,7 +51,7 @@ class LessonActor(Actor):
         views[[not text for text in texts]] = b""  # A recording has no opening to learn from.
         return Percept(views)
 
-    def act(self, state: _Games, rows: Array, rngs: Sequence[np.random.Generator]) -> Decision:
+    def act(self, state: _Games, rows: Array, rngs: RowGenerators) -> Decision:
         decision = self._player.act(state.player, rows, rngs)
         for row, command in zip(rows, decision.actions, strict=True):
             state.commands[row] = command
