@@ -8,6 +8,7 @@ import re
 
 from matplotlib.figure import Figure
 
+from benchmarks.brain_coder import tables as brain_coder
 from benchmarks.cooking import tables as cooking
 from benchmarks.cooking.jobs import HARDEST
 from benchmarks.imrc import tables as imrc
@@ -46,6 +47,10 @@ def plot_curves() -> None:
     figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=7)
     figure.savefig(ROOT / "docs" / "imrc-curves.png", dpi=110)
 
+    figure = Figure(figsize=(6.5, 3.4), layout="constrained")
+    brain_coder.draw(figure.subplots())
+    figure.savefig(ROOT / "docs" / "brain-coder-curves.png", dpi=110)
+
 
 def listed_figures() -> Record:
     """What `lit-rl list` prints: each config and zoo agent on its own test games."""
@@ -66,6 +71,7 @@ def filled(text: str, made: dict[str, str]) -> str:
 
 def main() -> None:
     made = cooking.tables() | qait.tables() | imrc.tables() | workflow.tables()
+    made |= brain_coder.tables()
     for page in PAGES:
         write_text(page, filled(page.read_text(encoding="utf-8"), made))
     write_text(ROOT / "configs" / "measured.json", json.dumps(listed_figures(), indent=1) + "\n")

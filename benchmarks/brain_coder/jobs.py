@@ -13,7 +13,7 @@ TASKS = {
     "paper-ga": [*PAPER],
     "pg-pqt": FEW,
     "pg": FEW,
-    "paper-uniform": FEW,
+    "paper-uniform": [*PAPER],
 }
 """By each learner's config."""
 SHORTENED = ("echo-second-seq", "length", "shift-left")

@@ -17,6 +17,7 @@ MOST_EXAMPLES, MOST_CHARACTERS = 10_000, 10_000_000
 
 _QUOTED = r'"(?:[^"\\]|\\.)*+"'
 _ARROW_LINE = re.compile(rf'(?>((?:{_QUOTED}|[^"#])*?)(?:->|=>|→))((?:{_QUOTED}|[^"#])*+)(?:#.*)?')
+_HEADER = re.compile(r'(?i)(^|[,;\t|])[ "]*input[ "]*([,;\t|]|$)')
 _OUTPUT_NAMES = ("output", "target")
 
 _Example = tuple[str, Any, Any]
@@ -44,18 +45,19 @@ def read_examples(path: Path, base: int) -> list[Case]:
 
 
 def _examples(text: str) -> Iterator[_Example]:
-    lines = [(f"line {number}", line.strip()) for number, line in enumerate(text.split("\n"), 1)]
-    lines = [(place, line) for place, line in lines if line and not line.startswith("#")]
+    rows = ["" if row.lstrip().startswith("#") else row for row in text.split("\n")]
+    lines = [(f"line {number}", row.strip()) for number, row in enumerate(rows, 1) if row.strip()]
     first = lines[0][1] if lines else "->"
     if _ARROW_LINE.fullmatch(first):
         return (_arrow_example(*line) for line in lines)
     if first[0] in "[{":
-        return _json_examples(text, lines)
-    require(
-        "input" in first.lower() or first.startswith("sep="),
-        f"{lines[0][0]}: expected INPUT -> OUTPUT, JSON, or a header with input and output",
-    )
-    return _table_examples(text)
+        return _json_examples("\n".join(rows), lines)
+    start = next((number for number, row in enumerate(rows) if _HEADER.search(row)), None)
+    if start is None:
+        raise UserError(
+            f"{lines[0][0]}: expected INPUT -> OUTPUT, JSON, or a header with input and output"
+        )
+    return _table_examples(rows[start], "\n".join([""] * start + rows[start:]))
 
 
 def _arrow_example(place: str, line: str) -> _Example:
@@ -91,9 +93,7 @@ def _json_examples(text: str, lines: list[tuple[str, str]]) -> Iterator[_Example
         yield place, record[0], record[1]
 
 
-def _table_examples(text: str) -> Iterator[_Example]:
-    text = re.sub(r"(?m)^(#.*|\s*sep=.)$", "", text)
-    header = text.strip().partition("\n")[0]
+def _table_examples(header: str, text: str) -> Iterator[_Example]:
     rows = csv.reader(io.StringIO(text), delimiter=max(",;\t|", key=header.count), strict=True)
     filled = (row for row in rows if any(cell.strip() for cell in row))
     try:

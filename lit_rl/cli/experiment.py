@@ -105,10 +105,9 @@ class Experiment:
             trainer.fit(agent, datamodule=self.data, ckpt_path=resume_from, weights_only=True)
             self.run_dir = trainer.strategy.broadcast(self.run_dir)
             if not self._collector.updates_this_fit:
-                message = (
-                    "nothing was trained: raise --trainer.max_epochs, or the limit that was met"
-                )
-                warnings.warn(message, stacklevel=2)
+                cause = "raise --trainer.max_epochs, or the limit that was met"
+                cause = "it has nothing left to learn" if agent.finished else cause
+                warnings.warn(f"nothing was trained: {cause}", stacklevel=2)
                 if not trainer.strategy.broadcast(checkpointer.last.exists()):
                     return
             validated_at = agent.validation and agent.validation.updates

@@ -28,10 +28,10 @@ FILES = {
     "arrows": "# Mine\n72 105 -> 105, 72, 0  # swapped\n\n-> 0\n[7] => []\n7 0 ->\n",
     "quoted": '"Hi" -> "iH\\u0000"\n"" → 0\n7 -> ""',
     "json": json.dumps([{"input": x, "output": y} for x, y in EXAMPLES], indent=1),
-    "pairs": json.dumps({"task": "mine", "cases": EXAMPLES}),
+    "pairs": "# Mine\n" + json.dumps({"task": "mine", "cases": EXAMPLES}),
     "lines": '{"input": "Hi", "target": [105, 72, 0]}\n[[], 0]\n{"input": 7, "output": []}\n',
     "csv": 'note,Input,Output\na -> b,"72,105",105 72 0\n,,\nx,,0\ny,7.0,\n',
-    "semicolons": "sep=;\ninput; output\n72, 105;[105, 72, 0]\n;0\n7;\n",
+    "semicolons": "sep=;\nMy input, and output;\n\ninput; output\n72, 105;[105, 72, 0]\n;0\n7;\n",
     "tabs": "output\tinput\n105 72 0\t72 105\n0\t\n\t7\n",
 }
 

@@ -1,0 +1,177 @@
+"""The tables and the plot of Brain Coder, from `results/`."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from lit_rl.datamodules.bf.cases import generated
+from lit_rl.datamodules.bf.definitions import DEFINITIONS, PAPER
+from lit_rl.datamodules.bf.language import Rules
+from lit_rl.datamodules.bf.verdict import Verdict
+from matplotlib.axes import Axes
+
+from benchmarks.brain_coder.jobs import FEW, SHORTENED, TASKS
+from benchmarks.store import load
+from benchmarks.tables import NOT_RUN, runs
+from lit_rl.reporting.tables import markdown_table
+
+_LABELS = {
+    "archive": "Archive",
+    "pqt": "PQT",
+    "paper-ga": "GA",
+    "paper-uniform": "Uniform",
+    "pg-pqt": "PG+PQT",
+    "pg": "PG",
+}
+_ON_ALL = [config for config in _LABELS if len(TASKS[config]) == len(PAPER)]
+_ORIGINAL_RATE = 520
+
+Run = Mapping[str, Any]
+
+
+def _run(config: str, task: str) -> Run | None:
+    return next(iter(runs(f"brain-coder/{config}/{task}")), None)
+
+
+def _runs(config: str) -> list[Run]:
+    return [run for task in TASKS[config] if (run := _run(config, task))]
+
+
+def _figure(run: Run, name: str) -> float:
+    return float(run["metrics"][f"test/{name}"])
+
+
+def _holds(run: Run) -> bool:
+    return bool(_figure(run, "solved_training") and _figure(run, "score"))
+
+
+def _cell(run: Run | None) -> str:
+    if run is None:
+        return NOT_RUN
+    if not _figure(run, "solved_training"):
+        return "-"
+    programs = f"{_figure(run, 'found_at') / 1000:,.0f}k"
+    return f"**{programs}**" if _holds(run) else f"{programs} ({_figure(run, 'accuracy'):.3f})"
+
+
+def _code(program: str) -> str:
+    return f"`{program}`"
+
+
+def headline() -> str:
+    lines = []
+    for config in _ON_ALL:
+        found = _runs(config)
+        budget = max((run["cost"]["env_steps"] for run in found), default=0)
+        solved = sum(_figure(run, "solved_training") for run in found)
+        minutes = sum(run["cost"]["cpu_seconds"] for run in found) / 60
+        counts = f"{solved:.0f} of {len(found)}", f"{sum(map(_holds, found))}"
+        lines.append(
+            [f"`brain-coder/{config}`", f"{budget / 1e6:.0f} million", *counts, f"{minutes:.0f}"]
+        )
+    header = ["Learner", "Programs a task", "Solved on training cases", "And on held-out ones"]
+    return markdown_table([*header, "CPU min in all"], lines)
+
+
+def by_task(configs: list[str], tasks: list[str]) -> str:
+    lines = [[task, *(_cell(_run(config, task)) for config in configs)] for task in tasks]
+    return markdown_table(["Task", *map(_LABELS.__getitem__, configs)], lines)
+
+
+def _on_longer_inputs(task: str, program: str) -> str:
+    own = DEFINITIONS[task]
+    if own.lengths is None:
+        return "-"
+    longer = own._replace(lengths=(own.lengths[1] + 1, 3 * own.lengths[1]))
+    cases = generated(task, longer, 1000, 0).cases["test"]
+    return f"{Verdict(program, cases, Rules(own.base)).accuracy:.2f}"
+
+
+def programs() -> str:
+    lines = []
+    for run in filter(_holds, _runs("archive")):
+        task, program, seconds = (
+            run["conditions"]["games"],
+            run["program"],
+            run["cost"]["cpu_seconds"],
+        )
+        lines.append([task, _code(program), f"{seconds:.0f}", _on_longer_inputs(task, program)])
+    return markdown_table(["Task", "Program", "CPU s", "Right on longer inputs"], lines)
+
+
+def quick() -> str:
+    found = runs("brain-coder/quick")
+    lines = [
+        ["Solved", *("yes" if _figure(run, "solved_training") else "no" for run in found)],
+        ["Programs", *(f"{run['cost']['env_steps']:,}" for run in found)],
+        ["Training CPU s", *(f"{run['cost']['cpu_seconds']:.0f}" for run in found)],
+    ]
+    return markdown_table(["Seed", *(str(run["conditions"]["seed"]) for run in found)], lines)
+
+
+def shortened() -> str:
+    lines = []
+    for task in SHORTENED:
+        if (before := _run("paper-ga", task)) and (after := _run("simplify", task)):
+            lengths = (str(len(run["program"])) for run in (before, after))
+            shares = " to ".join(f"{_figure(run, 'accuracy'):.3f}" for run in (before, after))
+            lines.append([task, *lengths, _code(after["program"]), shares])
+    return markdown_table(["Task", "Ops before", "After", "Program", "Held-out accuracy"], lines)
+
+
+def definitions() -> str:
+    lines = [
+        [name, own.about, " to ".join(map(str, own.lengths or "-")), str(own.base), str(own.cases)]
+        for name, own in DEFINITIONS.items()
+    ]
+    return markdown_table(["Task", "Asks", "Items", "Base", "Training cases"], lines)
+
+
+def speed() -> str:
+    (record,) = load("brain-coder/speed")
+    compiled, plain = record["scoring"]["compiled"], record["scoring"]["plain"]
+    scoring = [
+        [label, f"{rate:,.0f}", f"{rate / _ORIGINAL_RATE:,.1f}"]
+        for label, rate in (("Compiled", compiled), ("Its twin in plain Python", plain))
+    ]
+    learning = [
+        [
+            f"`brain-coder/{config}`",
+            f"{own['per_hour'] / 1e6:,.1f}",
+            *(f"{own[key]:.0f}" for key in ("early_megabytes", "megabytes")),
+        ]
+        for config, own in record["learning"].items()
+    ]
+    header = ["Config", "Million programs an hour", "Peak MB after a fifth", "At the end"]
+    return "\n\n".join(
+        [
+            markdown_table(["Scoring", "Programs a second", "Times the original"], scoring),
+            markdown_table(header, learning),
+            f"On: {record['machine']}.",
+        ]
+    )
+
+
+def draw(axes: Axes) -> None:
+    for config in _ON_ALL:
+        found = _runs(config)
+        counts = sorted(_figure(run, "found_at") for run in found if _holds(run))
+        end = max((run["cost"]["env_steps"] for run in found), default=1000)
+        heights = [*range(len(counts) + 1), len(counts)]
+        axes.step([1000, *counts, end], heights, where="post", label=_LABELS[config])
+    axes.set(xscale="log", xlim=(1000, None), ylim=(-0.5, len(PAPER)))
+    axes.set(xlabel="programs executed for each task", ylabel="tasks solved on held-out cases")
+    axes.grid(alpha=0.3)
+    axes.legend(loc="upper left")
+
+
+def tables() -> dict[str, str]:
+    return {
+        "bf-headline": headline(),
+        "bf-tasks": by_task(_ON_ALL, [*PAPER]),
+        "bf-few": by_task(["pqt", "pg-pqt", "pg"], [*FEW]),
+        "bf-programs": programs(),
+        "bf-quick": quick(),
+        "bf-shortened": shortened(),
+        "bf-definitions": definitions(),
+        "bf-speed": speed(),
+    }
