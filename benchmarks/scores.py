@@ -103,8 +103,11 @@ def run(job: Job) -> None:
     record |= {field: results["tasks"][0][field] for field in job.keeps}
     results["tasks"] = len(results["tasks"])
     del results["checkpoint"], results["config"]
-    if Path(results["conditions"]["games"]).is_absolute():
-        results["conditions"]["games"] = Path(results["conditions"]["games"]).name
+    conditions = results["conditions"]
+    if Path(conditions["games"]).is_absolute():
+        conditions["games"] = Path(conditions["games"]).name
+    if Path(conditions["init_from"] or "").is_absolute():
+        conditions["init_from"] = os.path.relpath(conditions["init_from"], ROOT)
     save(name, results | record)
 
 

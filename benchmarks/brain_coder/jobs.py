@@ -2,7 +2,7 @@
 
 from lit_rl.datamodules.bf.definitions import PAPER
 
-from benchmarks.jobs import Job
+from benchmarks.jobs import Job, checkpoint_of
 
 BUDGET = 1_000_000
 """Of the published learners. `brain-coder/archive` has its config's own."""
@@ -16,8 +16,8 @@ TASKS = {
     "paper-uniform": [*PAPER],
 }
 """By each learner's config."""
-SHORTENED = ("echo-second-seq", "length", "shift-left")
-"""Tasks whose program from the genetic algorithm, if it found one, is simplified."""
+SHORTENED = ("echo-second-seq", "remove-last")
+"""The tasks that the genetic algorithm solves. Its programs are then simplified."""
 
 
 def _job(name: str, config: str, *options: str, seed: int = 0) -> Job:
@@ -32,14 +32,21 @@ def _table() -> list[Job]:
             config,
             f"--data.task={task}",
             *[f"--collector.budget={BUDGET}"] * (config != "archive"),
+            seed=seed,
         )
         for config, tasks in TASKS.items()
+        for seed in range(3 if config == "archive" else 1)
         for task in tasks
     ]
 
 
+def _simplified(task: str) -> Job:
+    _, found = checkpoint_of(f"brain-coder/paper-ga/{task}")
+    return _job(f"simplify/{task}", "simplify", f"--data.task={task}", f"--init_from={found}")
+
+
 WAVES: tuple[list[Job], ...] = (
     [*_table(), *(_job("quick", "quick", seed=seed) for seed in range(5))],
-    [],
+    [*map(_simplified, SHORTENED)],
     [],
 )

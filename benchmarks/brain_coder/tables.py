@@ -1,6 +1,7 @@
 """The tables and the plot of Brain Coder, from `results/`."""
 
 from collections.abc import Mapping
+from itertools import groupby
 from typing import Any
 
 from lit_rl.datamodules.bf.cases import generated
@@ -28,12 +29,21 @@ _ORIGINAL_RATE = 520
 Run = Mapping[str, Any]
 
 
-def _run(config: str, task: str) -> Run | None:
-    return next(iter(runs(f"brain-coder/{config}/{task}")), None)
+def _seeds(config: str, task: str) -> list[Run]:
+    return runs(f"brain-coder/{config}/{task}")
 
 
 def _runs(config: str) -> list[Run]:
-    return [run for task in TASKS[config] if (run := _run(config, task))]
+    return [run for task in TASKS[config] for run in _seeds(config, task)]
+
+
+def _by_seed(config: str) -> list[list[Run]]:
+    found = sorted(_runs(config), key=_seed)
+    return [list(own) for _, own in groupby(found, _seed)]
+
+
+def _seed(run: Run) -> int:
+    return int(run["conditions"]["seed"])
 
 
 def _figure(run: Run, name: str) -> float:
@@ -44,9 +54,7 @@ def _holds(run: Run) -> bool:
     return bool(_figure(run, "solved_training") and _figure(run, "score"))
 
 
-def _cell(run: Run | None) -> str:
-    if run is None:
-        return NOT_RUN
+def _cell(run: Run) -> str:
     if not _figure(run, "solved_training"):
         return "-"
     programs = f"{_figure(run, 'found_at') / 1000:,.0f}k"
@@ -59,21 +67,28 @@ def _code(program: str) -> str:
 
 def headline() -> str:
     lines = []
-    for config in _ON_ALL:
-        found = _runs(config)
-        budget = max((run["cost"]["env_steps"] for run in found), default=0)
-        solved = sum(_figure(run, "solved_training") for run in found)
-        minutes = sum(run["cost"]["cpu_seconds"] for run in found) / 60
-        counts = f"{solved:.0f} of {len(found)}", f"{sum(map(_holds, found))}"
-        lines.append(
-            [f"`brain-coder/{config}`", f"{budget / 1e6:.0f} million", *counts, f"{minutes:.0f}"]
-        )
-    header = ["Learner", "Programs a task", "Solved on training cases", "And on held-out ones"]
-    return markdown_table([*header, "CPU min in all"], lines)
+    for config in filter(_runs, _ON_ALL):
+        seeds = _by_seed(config)
+        budget = max(run["cost"]["env_steps"] for run in _runs(config))
+        solved = (f"{sum(_figure(run, 'solved_training') for run in own):.0f}" for own in seeds)
+        held = (str(sum(map(_holds, own))) for own in seeds)
+        minutes = sum(run["cost"]["cpu_seconds"] for run in _runs(config)) / 60 / len(seeds)
+        counts = ", ".join(solved), ", ".join(held)
+        lines.append([f"`brain-coder/{config}`", f"{budget / 1e6:.0f}", *counts, f"{minutes:.0f}"])
+    header = [
+        "Learner",
+        "Million programs a task",
+        "Solved on training cases",
+        "And on held-out ones",
+    ]
+    return markdown_table([*header, "CPU min for all 26"], lines)
 
 
 def by_task(configs: list[str], tasks: list[str]) -> str:
-    lines = [[task, *(_cell(_run(config, task)) for config in configs)] for task in tasks]
+    lines = [
+        [task, *(" / ".join(map(_cell, _seeds(config, task))) or NOT_RUN for config in configs)]
+        for task in tasks
+    ]
     return markdown_table(["Task", *map(_LABELS.__getitem__, configs)], lines)
 
 
@@ -88,13 +103,10 @@ def _on_longer_inputs(task: str, program: str) -> str:
 
 def programs() -> str:
     lines = []
-    for run in filter(_holds, _runs("archive")):
-        task, program, seconds = (
-            run["conditions"]["games"],
-            run["program"],
-            run["cost"]["cpu_seconds"],
-        )
-        lines.append([task, _code(program), f"{seconds:.0f}", _on_longer_inputs(task, program)])
+    for task in PAPER:
+        for run in [*filter(_holds, _seeds("archive", task))][:1]:
+            program, seconds = run["program"], run["cost"]["cpu_seconds"]
+            lines.append([task, _code(program), f"{seconds:.0f}", _on_longer_inputs(task, program)])
     return markdown_table(["Task", "Program", "CPU s", "Right on longer inputs"], lines)
 
 
@@ -111,7 +123,7 @@ def quick() -> str:
 def shortened() -> str:
     lines = []
     for task in SHORTENED:
-        if (before := _run("paper-ga", task)) and (after := _run("simplify", task)):
+        for before, after in zip(_seeds("paper-ga", task), _seeds("simplify", task), strict=False):
             lengths = (str(len(run["program"])) for run in (before, after))
             shares = " to ".join(f"{_figure(run, 'accuracy'):.3f}" for run in (before, after))
             lines.append([task, *lengths, _code(after["program"]), shares])
@@ -152,11 +164,11 @@ def speed() -> str:
 
 
 def draw(axes: Axes) -> None:
-    for config in _ON_ALL:
+    for config in filter(_runs, _ON_ALL):
         found = _runs(config)
         counts = sorted(_figure(run, "found_at") for run in found if _holds(run))
-        end = max((run["cost"]["env_steps"] for run in found), default=1000)
-        heights = [*range(len(counts) + 1), len(counts)]
+        end = max(run["cost"]["env_steps"] for run in found)
+        heights = [own / len(_by_seed(config)) for own in (*range(len(counts) + 1), len(counts))]
         axes.step([1000, *counts, end], heights, where="post", label=_LABELS[config])
     axes.set(xscale="log", xlim=(1000, None), ylim=(-0.5, len(PAPER)))
     axes.set(xlabel="programs executed for each task", ylabel="tasks solved on held-out cases")
