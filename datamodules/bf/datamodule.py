@@ -121,7 +121,7 @@ class BfData(TaskDataModule):
 
     @property
     def spec(self) -> Spec:
-        return {"tokens": OPS, "length": self.rules.length}
+        return {"tokens": OPS, "length": self.rules.length, "simplify": self.rules.simplify}
 
     @property
     def conditions(self) -> dict[str, Any]:

@@ -24,7 +24,9 @@ def score_table(metrics: Mapping[str, float]) -> str:
     for key, value in metrics.items():
         _, name, *group = key.split("/", 2)
         if name != "engine_failed" or value:
-            cells.setdefault("".join(group) or "all", {})[name] = f"{value:.3f}"
+            cells.setdefault("".join(group) or "all", {})[name] = (
+                f"{value:,.{3 * (abs(value) < 1000)}f}"
+            )
     overall = cells.pop("all")
     groups = [*(cells.items() if len(cells) > 1 else ()), ("all", overall)]
     rows = [[group, *(values.get(name, "") for name in overall)] for group, values in groups]

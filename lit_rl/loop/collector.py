@@ -162,6 +162,7 @@ class Collector(pl.Callback):
         own = state_dict["ranks"][self._trainer.global_rank]
         states = from_plain(own["parts"])
         for name, part in self._parts.items():
+            require(name in states, f"the checkpoint has no {name}: start anew with --init_from")
             part.load_state_dict(states[name])
         self._rng.bit_generator.state = own["rng"]
         self._torch_rng, self.total_score = own["torch_rng"], state_dict["score"]

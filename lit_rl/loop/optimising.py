@@ -43,10 +43,7 @@ class GradientAgent(Agent):
 
 
 class GradientFreeAgent(Agent):
-    """A subclass's `training_step` changes the agent's state itself, and returns nothing.
-
-    Under DDP it must make the same change on every rank.
-    """
+    """A subclass gives `update`, in place of a loss and an optimiser."""
 
     def __init__(self, spec: Spec) -> None:
         super().__init__(spec)
@@ -57,8 +54,14 @@ class GradientFreeAgent(Agent):
     def configure_optimizers(self) -> torch.optim.Optimizer:
         return torch.optim.SGD([self._unused], 0.0)
 
-    def on_train_batch_start(self, batch: Any, batch_idx: int) -> None:
-        self.optimizers().step()  # type: ignore[union-attr]
+    def update(self, batches: dict[str, Any]) -> None:
+        """Change the agent's own state. Under DDP, every rank must make the same change."""
+        raise NotImplementedError
+
+    def training_step(self, batches: dict[str, Any], batch_idx: int) -> None:
+        self.update(batches)
+        if self._trainer is not None:
+            self.optimizers().step()  # type: ignore[union-attr]
 
 
 def _rmsprop(parameters: list[nn.Parameter], rate: float) -> torch.optim.Optimizer:

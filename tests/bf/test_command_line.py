@@ -129,6 +129,31 @@ def test_simplification_shortens_a_correct_program(cli):
     assert run(best()["program"], [5, 6, 7]).output == [7, 6, 5, 0]
 
 
+def test_the_policy_simplifies_too_when_the_data_asks_for_it(cli):
+    setup = ["--data.task=print", "--data.simplify=true", "--model.start_from=+.+-+.+.<<+.+.>,"]
+    cli("fit", "-c", "brain-coder/pqt", *setup, "--collector.budget=12000", "--run_dir=run")
+    assert len(best()["program"]) < 16 and run(best()["program"]).output == [1, 2, 3, 4, 5]
+
+
+def test_a_search_counts_as_steps_for_the_trainer_and_plays_no_text_game(cli, refused):
+    cli(
+        "fit",
+        "-c",
+        "brain-coder/paper-ga",
+        "--trainer.max_steps=3",
+        "--collector.budget=900",
+        "--run_dir=run",
+    )
+    assert checkpoint("run")["lit_rl"]["progress"]["updates"] == 3
+    assert "needs a BF task" in refused("play", "level-1", "--ckpt_path", BEST)
+
+
+def test_the_policy_trains_in_mixed_precision(cli):
+    mixed = "--trainer.precision=bf16-mixed", "--model.baseline=learned"
+    cli("fit", "-c", "brain-coder/pg-pqt", *mixed, "--collector.budget=128", "--run_dir=run")
+    assert checkpoint("run")["lit_rl"]["progress"]["updates"] == 2
+
+
 def test_rewards_of_another_task_do_not_carry_over(cli, refused):
     cli("fit", "-c", "brain-coder/archive", "--data.task=echo", "--model.polish=0", "--run_dir=run")
     assert "use --init_from" in refused("fit", "--ckpt_path", LAST, "--data.task=riffle")

@@ -12,7 +12,7 @@ from lit_rl.agents.brain_coder.genetic import breed, mutate
 from lit_rl.agents.brain_coder.networks import MovingBaseline, ProgramPolicy
 from lit_rl.core.compiling import uniform
 
-SPEC = {"tokens": OPS, "length": 3}
+SPEC = {"tokens": OPS, "length": 3, "simplify": False}
 
 
 def states(count):

@@ -56,15 +56,16 @@ class Best(NamedTuple):
 
 
 class Coder(Agent):
-    """A subclass gives `propose`, and its `training_step` calls `note`. `best` is judged.
+    """A subclass gives `propose`, and each of its updates calls `note`. `best` is judged.
 
     Args:
         spec: The language's tokens, and the programs' length.
-        stop_on_success: Stop once a program is correct on all training cases.
+        stop_on_success: Stop once a program is correct on all training cases. By default, unless
+            the data is set to simplify.
         polish: But first try this many more programs, counted from the last correct one that was
             shorter. Short programs hold on other cases more often.
         patience: If given, the learner starts anew after this many programs without progress.
-        variable_length: Programs may end before the length. `start_from` implies it.
+        variable_length: Programs may end before the length. `start_from` and simplifying imply it.
         start_from: A program to try first, such as one to shorten. Results declare it as help.
     """
 
@@ -73,7 +74,7 @@ class Coder(Agent):
     def __init__(
         self,
         spec: Spec,
-        stop_on_success: bool = True,
+        stop_on_success: bool | None = None,
         polish: int = 0,
         patience: int | None = None,
         variable_length: bool = False,
@@ -86,8 +87,9 @@ class Coder(Agent):
         require(patience is None or patience > 0, f"patience must be positive, not {patience}")
         self.tokens: str = spec["tokens"]
         self.length: int = spec["length"]
-        self.stop_on_success, self.polish, self.patience = stop_on_success, polish, patience
-        self.variable_length = variable_length or bool(start_from)
+        self.stop_on_success = not spec["simplify"] if stop_on_success is None else stop_on_success
+        self.polish, self.patience = polish, patience
+        self.variable_length = variable_length or bool(start_from) or spec["simplify"]
         self.start_from = "".join(letter for letter in start_from if letter in self.tokens)
         require(bool(self.start_from) or not start_from, f"start_from has none of {self.tokens}")
         require(
@@ -116,9 +118,7 @@ class Coder(Agent):
         text = "".join([self.tokens[token - 1] for token in tokens])
         found = Best(text, float(rewards[row]), bool(correct[row]), self.progress.env_steps)
         found = max(self.of_all_ranks(found), key=Best.rank)
-        if (
-            not self.progress.updates
-        ):  # What came with another run's weights has that run's rewards.
+        if not self.progress.updates:  # What came from another run has that run's rewards.
             self.best = self._record = None
         self.best = max(self.best or found, found, key=Best.rank)
         if self._record is None or found.reward > self._record[0] + _PROGRESS:
@@ -195,6 +195,7 @@ class _Writer:
         return None
 
     def observe(self, state: None, rows: Array, step: Step) -> Percept:
+        require(bool(step.terminated.all()), "this agent writes programs: it needs a BF task")
         return Percept()
 
     def act(self, state: None, rows: Array, rngs: RowGenerators) -> Decision:

@@ -5,6 +5,7 @@ from torch import Tensor, nn
 
 from lit_rl.agents.brain_coder.sampler import sample_programs
 from lit_rl.core.records import Array
+from lit_rl.modules.layers.recurrent import lstm_states
 
 
 class PrefixLstm(nn.Module):
@@ -31,7 +32,7 @@ class PrefixLstm(nn.Module):
     def forward(self, programs: Tensor) -> Tensor:
         """[B, L, outputs] from [B, L]."""
         before = nn.functional.pad(programs[:, :-1], (1, 0))
-        outputs: Tensor = self.output(self.lstm(self.embedding(before))[0])
+        outputs: Tensor = self.output(lstm_states(self.lstm, self.embedding(before)))
         return outputs.float()
 
     def _layers(self) -> list[list[Tensor]]:

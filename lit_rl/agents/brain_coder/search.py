@@ -39,7 +39,7 @@ class UniformCoder(Coder, GradientFreeAgent):
         """What to keep, of `kept` and of the programs that were just executed."""
         return {}
 
-    def training_step(self, batches: dict[str, Programs], batch_idx: int) -> None:
+    def update(self, batches: dict[str, Programs]) -> None:
         self.note(batches["fresh"].items)
         if not self.progress.updates:  # What another run kept has that run's rewards.
             self.kept = {}
@@ -49,11 +49,12 @@ class UniformCoder(Coder, GradientFreeAgent):
 
     def get_extra_state(self) -> dict[str, Any]:
         kept = {name: torch.from_numpy(column.copy()) for name, column in self.kept.items()}
-        return super().get_extra_state() | {"kept": kept}
+        return super().get_extra_state() | {"kept": {type(self).__name__: kept}}
 
     def set_extra_state(self, state: dict[str, Any]) -> None:
         super().set_extra_state(state)
-        self.kept = {name: column.cpu().numpy() for name, column in state["kept"].items()}
+        kept = state["kept"].get(type(self).__name__, {})  # Another learner's is of no use.
+        self.kept = {name: column.cpu().numpy() for name, column in kept.items()}
 
 
 @compiled()
