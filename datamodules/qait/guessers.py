@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from lit_rl.core.errors import require
-from lit_rl.core.protocols import Actor
+from lit_rl.core.protocols import Actor, RowGenerators
 from lit_rl.core.records import Array, Decision, Percept, Step, TextObservation
 from lit_rl.text.commands import ANSWER, INVENTORY, STOP, YES_NO, draw_by_template
 from lit_rl.text.triples import OPPOSITE
@@ -57,7 +57,7 @@ class Wanderer(Actor):
                 walk.commands = [c for c in step.labels["admissible_commands"][index] if c != STOP]
         return Percept()
 
-    def act(self, state: Any, rows: Array, rngs: Sequence[np.random.Generator]) -> Decision:
+    def act(self, state: Any, rows: Array, rngs: RowGenerators) -> Decision:
         return Decision([self._command(state[row], rngs[row]) for row in rows])
 
     def _command(self, walk: _Walk, rng: np.random.Generator) -> str:
@@ -92,5 +92,5 @@ class StartRoomGuesser(Actor):
             state[row] = room_of(seen.text) if read_question(seen.goal)[0] == "location" else "yes"
         return Percept()
 
-    def act(self, state: Any, rows: Array, rngs: Sequence[np.random.Generator]) -> Decision:
+    def act(self, state: Any, rows: Array, rngs: RowGenerators) -> Decision:
         return Decision([f"{ANSWER} {state[row]}" for row in rows])

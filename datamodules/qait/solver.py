@@ -1,11 +1,9 @@
 """A scripted player that reads only the text. It shows what can be answered in the step limit."""
 
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator
 from typing import Any, TypeVar
 
-import numpy as np
-
-from lit_rl.core.protocols import Actor
+from lit_rl.core.protocols import Actor, RowGenerators
 from lit_rl.core.records import Array, Decision, Percept, Step, TextObservation
 from lit_rl.text.commands import ANSWER, INVENTORY
 from lit_rl.text.house_map import Bearings, bearings
@@ -37,7 +35,7 @@ class ScriptedSolver(Actor):
                 state[row] = _advance(script, observation)
         return Percept()
 
-    def act(self, state: Any, rows: Array, rngs: Sequence[np.random.Generator]) -> Decision:
+    def act(self, state: Any, rows: Array, rngs: RowGenerators) -> Decision:
         return Decision([state[row][1] for row in rows])
 
 

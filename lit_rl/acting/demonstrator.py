@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from lit_rl.core.errors import require
-from lit_rl.core.protocols import Actor
+from lit_rl.core.protocols import Actor, RowGenerators
 from lit_rl.core.records import Array, Decision, Percept, Step
 from lit_rl.text.commands import CommandFilter, draw_by_template, fill, split_command
 
@@ -51,7 +51,7 @@ class Demonstrator(Actor):
             state[row].walkthrough, state[row].commands = walkthrough, commands
         return Percept()
 
-    def act(self, state: Any, rows: Array, rngs: Sequence[np.random.Generator]) -> Decision:
+    def act(self, state: Any, rows: Array, rngs: RowGenerators) -> Decision:
         return Decision([self._command(state[row], rngs[row]) for row in rows])
 
     def _command(self, play: _Play, rng: np.random.Generator) -> str:

@@ -4,10 +4,8 @@ import difflib
 from collections.abc import Callable, Sequence
 from typing import Any
 
-import numpy as np
-
 from lit_rl.core.errors import require
-from lit_rl.core.protocols import Actor
+from lit_rl.core.protocols import Actor, RowGenerators
 from lit_rl.core.records import Array, Decision, Percept, Step, TextObservation
 from lit_rl.text.commands import ANSWER
 
@@ -66,7 +64,7 @@ class LanguageModelActor(Actor):
             game.turns = [*game.turns, echo + game.seen.text][-self._history :]
         return Percept()
 
-    def act(self, state: Any, rows: Array, rngs: Sequence[np.random.Generator]) -> Decision:
+    def act(self, state: Any, rows: Array, rngs: RowGenerators) -> Decision:
         games: list[_Game] = [state[row] for row in rows.tolist()]
         prompts = [self._prompt(game) for game in games]
         replies = [self._model(prompt) for prompt in prompts]

@@ -3,10 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
 from lit_rl.core.errors import require
-from lit_rl.core.protocols import Actor
+from lit_rl.core.protocols import Actor, RowGenerators
 from lit_rl.core.records import Array, Decision, Percept, Step
 from lit_rl.text.commands import CommandFilter
 
@@ -31,7 +29,7 @@ class RandomActor(Actor):
             state[row] = self._filter(commands)
         return Percept()
 
-    def act(self, state: Any, rows: Array, rngs: Sequence[np.random.Generator]) -> Decision:
+    def act(self, state: Any, rows: Array, rngs: RowGenerators) -> Decision:
         return Decision([state[row][rngs[row].integers(len(state[row]))] for row in rows])
 
 
@@ -49,5 +47,5 @@ class WalkthroughActor(Actor):
             state[row] = state[row] or iter(walkthrough)
         return Percept()
 
-    def act(self, state: Any, rows: Array, rngs: Sequence[np.random.Generator]) -> Decision:
+    def act(self, state: Any, rows: Array, rngs: RowGenerators) -> Decision:
         return Decision([next(state[row], "look") for row in rows])

@@ -1,7 +1,7 @@
 """The Q-learner with an answerer: it searches until it stops, and then answers."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -13,7 +13,7 @@ from lit_rl.agents.text_dqn.actor import SHOWN, TextActor
 from lit_rl.agents.text_dqn.agent import TextDQN
 from lit_rl.agents.text_dqn.memory import Memory
 from lit_rl.core.errors import require
-from lit_rl.core.protocols import Actor, Sample
+from lit_rl.core.protocols import Actor, RowGenerators, Sample
 from lit_rl.core.records import Array, Columns, Decision, Episode, Percept, Spec, Step, object_array
 from lit_rl.loop import Stream
 from lit_rl.modules import Answerer
@@ -83,7 +83,7 @@ class AnsweringActor(Actor):
                 labels[row][name] = value
         return self._searcher.observe(memories, rows, step)
 
-    def act(self, state: Any, rows: Array, rngs: Sequence[np.random.Generator]) -> Decision:
+    def act(self, state: Any, rows: Array, rngs: RowGenerators) -> Decision:
         memories, labels = state
         decision = self._searcher.act(memories, rows, rngs)
         actions = list(decision.actions)
