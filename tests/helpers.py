@@ -40,6 +40,7 @@ FEW_PASSAGES = [
 FEW_ERRANDS = ["--data.env=errands.Errands", "--data.valid_games=2", "--data.test_games=10"]
 FEW_CASES = ["--data.task=echo", "--data.test_cases=5"]
 FEW = {"brain-coder": FEW_CASES, "qait": FEW_QUESTIONS, "imrc": FEW_PASSAGES, "gym": FEW_ERRANDS}
+FEW["mapo"] = FEW_PASSAGES
 
 
 def few_tasks(config):
@@ -51,6 +52,10 @@ def smallest(config):
     if config.startswith("brain-coder"):
         rounds = "--collector.episodes=4", "--collector.updates_per_epoch=2"
         return [*FEW_CASES, *rounds, "--trainer.max_epochs=1"]
+    if config.startswith("mapo"):
+        rounds = "--collector.episodes=4", "--collector.updates_per_epoch=2"
+        batch = ["--model.batch_size=2"] * ("ranker" not in config)
+        return [*FEW_PASSAGES, *rounds, *batch, "--trainer.max_epochs=1"]
     options = [*few_tasks(config), *SMALLEST]
     options += ["--data.train_steps=3"] * config.startswith(("cooking", "textworld", "qait"))
     return options + ["--model.answers.batch_size=2"] * config.startswith(("qait/paper", "imrc/"))

@@ -30,9 +30,8 @@ FEW_GAMES = {"data.levels": 1, "data.test.count": 3, "data.max_steps": 4}
 
 @pytest.mark.parametrize("name", WORLDS)
 def test_each_world_passes_gymnasiums_checker(name):
-    options = {"lit_rl/Imrc-v1": {"dataset": "builtin"}, "lit_rl/Bf-v1": {"task": "add"}}.get(
-        name, {}
-    )
+    options = {"dataset": "builtin"} if name in ("lit_rl/Imrc-v1", "lit_rl/Tables-v1") else {}
+    options |= {"task": "add"} if name == "lit_rl/Bf-v1" else {}
     with warnings.catch_warnings():
         warnings.simplefilter("error")
         check_env(gymnasium.make(name, render_mode="ansi", **options).unwrapped)

@@ -50,6 +50,9 @@ def test_every_package_is_listed_for_the_wheel():
     [
         "lit_rl.text.commands",
         "lit_rl.text.tokens",
+        "lit_rl.text.answers",
+        "lit_rl.datamodules.tables.quantities",
+        "lit_rl.datamodules.tables.wording",
         "lit_rl.datamodules.cooking.engine",
         "lit_rl.datamodules.bf.interpreter",
     ],

@@ -10,6 +10,7 @@ import numpy as np
 from gymnasium import spaces
 
 from lit_rl.core.errors import require
+from lit_rl.core.programs import Choice
 from lit_rl.core.records import Step, TextObservation, outcome_of
 from lit_rl.core.splits import SPLITS, Split
 
@@ -18,6 +19,7 @@ WORLDS = {
     "lit_rl/Qait-v1": "lit_rl.datamodules.qait.QaitData",
     "lit_rl/Imrc-v1": "lit_rl.datamodules.imrc.ImrcData",
     "lit_rl/Bf-v1": "lit_rl.datamodules.bf.BfData",
+    "lit_rl/Tables-v1": "lit_rl.datamodules.tables.TableData",
 }
 """By its id, each world's datamodule. The version is that of its engine."""
 
@@ -103,7 +105,8 @@ class WorldEnv(gymnasium.Env[Observation, str]):
         return self._text if self.render_mode == "ansi" else None
 
     def _unpack(self, step: Step) -> tuple[Observation, Info]:
-        seen: TextObservation = step.observations[0]
-        self._text, info = seen.text, {"task": self._task.id, **seen._asdict()}
-        observation = {name: info.pop(name) for name in ("text", "goal")}
+        seen: TextObservation | Choice = step.observations[0]
+        self._text, observation = seen.text, {"text": seen.text, "goal": seen.goal}
+        rest = {name: own for name, own in seen._asdict().items() if name not in observation}
+        info = {"task": self._task.id, **rest}
         return observation, info | {name: own[0] for name, own in step.labels.items()}

@@ -1,9 +1,10 @@
 """Playing episodes, free of Lightning, so that training, evaluation and notebooks share it."""
 
 from lit_rl.acting.batching import BatchedEnv
+from lit_rl.acting.beam import beam_search
 from lit_rl.acting.demonstrator import Demonstrator
 from lit_rl.acting.language_model import LanguageModelActor
-from lit_rl.acting.reference import RandomActor, WalkthroughActor
+from lit_rl.acting.reference import RandomActor, RandomTokenActor, WalkthroughActor
 from lit_rl.acting.rollout import rollout
 from lit_rl.acting.tasks import ShuffledTasks
 from lit_rl.acting.transcripts import transcript
@@ -13,8 +14,10 @@ __all__ = [
     "Demonstrator",
     "LanguageModelActor",
     "RandomActor",
+    "RandomTokenActor",
     "ShuffledTasks",
     "WalkthroughActor",
+    "beam_search",
     "rollout",
     "transcript",
 ]

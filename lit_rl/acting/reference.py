@@ -33,6 +33,23 @@ class RandomActor(Actor):
         return Decision([state[row][rngs[row].integers(len(state[row]))] for row in rows])
 
 
+class RandomTokenActor(Actor):
+    """Writes a program by drawing uniformly from the valid tokens."""
+
+    help: frozenset[str] = frozenset()
+
+    def initial_state(self, count: int) -> list[int]:
+        return [0] * count
+
+    def observe(self, state: Any, rows: Array, step: Step) -> Percept:
+        for row, choice in zip(rows, step.observations, strict=True):
+            state[row] = choice.visible
+        return Percept()
+
+    def act(self, state: Any, rows: Array, rngs: RowGenerators) -> Decision:
+        return Decision([int(rngs[row].integers(state[row])) for row in rows])
+
+
 class WalkthroughActor(Actor):
     """Types the game's own solution, and then only looks."""
 

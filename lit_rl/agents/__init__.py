@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING
 
+from lit_rl.agents.mapo.agent import ProgramWriter
+from lit_rl.agents.mapo.ranker import ProgramRanker
 from lit_rl.agents.reference import ReferenceAgent
 from lit_rl.agents.text_dqn.agent import TextDQN
 from lit_rl.agents.text_dqn.answering import AnswerReplay, QuestionDQN
@@ -20,6 +22,8 @@ __all__ = [
     "ArchiveCoder",
     "GeneticCoder",
     "PolicyCoder",
+    "ProgramRanker",
+    "ProgramWriter",
     "QuestionDQN",
     "ReferenceAgent",
     "TextDQN",

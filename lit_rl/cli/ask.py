@@ -1,81 +1,42 @@
-"""`lit-rl ask`: a trained agent searches the user's own document, and answers."""
+"""`lit-rl ask`: a trained agent answers about the user's own document or table."""
 
 import json
-import textwrap
 from pathlib import Path
-from typing import Any, get_args
+from typing import get_args
 
-from lit_rl.cli import watching
+from lit_rl.cli import ask_document, ask_table, watching
 from lit_rl.cli.arguments import Parser
-from lit_rl.cli.games import search_game
 from lit_rl.core.display import printable
-from lit_rl.datamodules.imrc.documents import read_question
-from lit_rl.datamodules.imrc.engine import Mode, Search
-from lit_rl.reporting.thoughts import Turn
-from lit_rl.text.prose import content_words, words
+from lit_rl.core.errors import require
+from lit_rl.datamodules.imrc.engine import Mode
+from lit_rl.datamodules.tables.spellings import DateOrder, DecimalMark
 
-_WIDTH = 100
+_OWN_OPTIONS = {
+    "document": ("reader", "mode", "memory", "max_steps", "html"),
+    "table": ("sheet", "decimal", "dates"),
+}
 
 
 def run(command: str, arguments: list[str]) -> None:
-    parser = Parser("lit-rl ask", "An agent searches your document, and answers from it.")
+    parser = Parser("lit-rl ask", "An agent answers from your document or table, and shows how.")
     add = parser.add_argument
     add("question", help="in quotes")
-    add("--document", type=Path, required=True, metavar="FILE", help="plain text or Markdown")
-    add("--ckpt_path", default="zoo:imrc/scratch", help="the agent (default: %(default)s)")
-    add("--reader", metavar="NAME", help="a Hugging Face extractive reader to answer in its place")
-    add("--mode", choices=get_args(Mode), help="as in --data.mode")
+    source = parser.add_mutually_exclusive_group(required=True)
+    source.add_argument("--document", type=Path, metavar="FILE", help="plain text or Markdown")
+    source.add_argument("--table", type=Path, metavar="FILE", help="CSV, TSV or xlsx")
+    add("--ckpt_path", help=f"the agent (default: {ask_document.AGENT} or {ask_table.AGENT})")
     add("--json", action="store_true", help="print one JSON object")
+    add("--sheet", metavar="NAME", help="of a workbook (default: the first)")
+    add("--decimal", choices=get_args(DecimalMark), help="the mark, if a table leaves it open")
+    add("--dates", choices=get_args(DateOrder), help="the order in 3/4/2001, likewise")
+    add("--reader", metavar="NAME", help="a Hugging Face extractive reader to answer in its place")
+    add("--mode", choices=get_args(Mode), help="of a document's search, as in --data.mode")
     options = watching.parse(parser, arguments)
-    question = read_question(options.question, options.document)
-
-    from lit_rl.cli.experiment import load_agent
-
-    reader = {"class_path": "PretrainedReader", "init_args": {"name": options.reader}}
-    agent = load_agent(options.ckpt_path, {"model.answerer": reader} if options.reader else {})
-    chosen = search_game(question, options, agent.spec)
-    record = _record(chosen.start(), watching.watch(agent, chosen, options))
-    record["help"] = sorted(agent.aids)
-    print(json.dumps(record) if options.json else printable(_describe(record)))
-
-
-def _record(search: Search, played: list[Turn]) -> dict[str, Any]:
-    """Places count characters of the decoded text, in which a line ends in one line feed."""
-    text: str = search.question.document.text
-
-    def line(start: int) -> int:
-        return text.count("\n", 0, start) + 1
-
-    steps = []
-    for turn in played[:-1]:
-        if turn.command:
-            search.send(turn.command)
-        start, sentence, _ = search.sentences[search.place]
-        shown = " ".join(sentence.split())
-        steps.append({"command": turn.command or None, "line": line(start), "sentence": shown})
-    search.send(played[-1].command)
-    answer, start = search.located() or (search.answer or "", None)
-    asked = content_words(words(search.question.text).folded)
-    return {
-        "question": search.question.text,
-        "answer": " ".join((search.answer or "").split()),
-        "start": start,
-        "end": None if start is None else start + len(answer),
-        "line": None if start is None else line(start),
-        "answers": played[-2].answers,
-        "matched": [word for word in asked if word in words(search.text).folded],
-        "search": steps,
-    }
-
-
-def _describe(record: dict[str, Any]) -> str:
-    lines = []
-    for step in record["search"]:
-        lines += [f"> {step['command']}"] * bool(step["command"])
-        first = f"line {step['line']}: "
-        lines += textwrap.wrap(first + step["sentence"], _WIDTH, subsequent_indent=" " * len(first))
-    others = "; ".join(f"{' '.join(own.split())} {p:.0%}" for own, p in record["answers"][:3])
-    lines += ["", f"Answer: {record['answer']}", f"From line {record['line']}. Likeliest: {others}"]
-    if not record["matched"]:
-        lines.append("No word of the question is in that sentence: this may be a mere guess.")
-    return "\n".join(lines)
+    for kind, names in _OWN_OPTIONS.items():
+        for name in names:
+            is_astray = getattr(options, kind) is None and getattr(options, name) is not None
+            require(not is_astray, f"--{name} goes with --{kind}")
+    asking = ask_table if options.table else ask_document
+    options.ckpt_path = options.ckpt_path or asking.AGENT
+    record = asking.answer(options)
+    print(json.dumps(record) if options.json else printable(asking.describe(record)))

@@ -145,7 +145,9 @@ class _Bounded:
 
     def __init__(self, env: Any) -> None:
         self._env, self._steps = env, 0
-        self.reset, self.outcomes = env.reset, env.outcomes
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._env, name)
 
     def step(self, rows: Any, actions: Any) -> Step:
         self._steps += 1

@@ -20,7 +20,7 @@ _COMMANDS = {
     "predict": ("training", "Write what a checkpoint does on every test task"),
     "list": ("listing", "Show the shipped configs, sweeps and trained agents"),
     "play": ("play", "Play a text game or a question, or watch an agent play it"),
-    "ask": ("ask", 'An agent answers from your file: lit-rl ask "QUESTION" --document FILE'),
+    "ask": ("ask", 'Ask about your own file: lit-rl ask "QUESTION" --document or --table FILE'),
     "sweep": ("sweep", "Run a wandb sweep file here, with no account: lit-rl sweep FILE"),
     "report": ("report", "Scores and curves over runs and seeds: lit-rl report runs"),
     "check": ("check", "Check a world, an agent or a submodule of your own: lit-rl check -c FILE"),

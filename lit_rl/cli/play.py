@@ -11,7 +11,7 @@ from lit_rl.cli import watching
 from lit_rl.cli.arguments import Parser
 from lit_rl.cli.games import Playable, choose_game
 from lit_rl.core.display import printable
-from lit_rl.core.errors import UserError
+from lit_rl.core.errors import UserError, require
 from lit_rl.datamodules.imrc import engine as imrc
 from lit_rl.datamodules.qait.options import Map, Mode
 from lit_rl.datamodules.textgame.env import EngineFailure
@@ -36,6 +36,7 @@ def run(command: str, arguments: list[str]) -> None:
     add("--json", action="store_true", help="print one JSON object for each reply")
     add("--engine", choices=["auto", "textworld"], default="auto", help="as in --data.engine")
     options = watching.parse(parser, arguments)
+    require(options.ckpt_path or not options.html, "--html shows an agent's game: add --ckpt_path")
 
     played: list[Turn] = []
     if options.ckpt_path:

@@ -29,7 +29,6 @@ def parse(parser: Parser, arguments: list[str]) -> Namespace:
     add("--html", type=Path, metavar="FILE", help="also write what an agent did as a page")
     options = parser.parse_args(arguments)
     require(options.max_steps is None or options.max_steps > 0, "--max_steps must be positive")
-    require(options.ckpt_path or not options.html, "--html shows an agent's game: add --ckpt_path")
     require_kind(options.html, ".html", ".htm")
     return options
 

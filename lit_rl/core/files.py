@@ -34,6 +34,11 @@ def write_text(path: Path, text: str) -> None:
         file.write(text.encode("utf-8", errors="backslashreplace"))
 
 
+def existing(path: Path) -> Path | None:
+    """The file, or else its gzipped copy."""
+    return next((own for own in (path, path.with_name(f"{path.name}.gz")) if own.is_file()), None)
+
+
 def read_bytes(path: Path) -> bytes:
     try:
         return path.read_bytes()

@@ -1,13 +1,14 @@
 """The interfaces of the loop: TaskSource -> Env <-> Actor -> Episode -> Adder -> Buffer."""
 
 from collections.abc import Collection, Mapping, Sequence
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 
 from lit_rl.core.records import Array, Columns, Decision, Episode, Percept, Round, Step, Task
 
 
+@runtime_checkable
 class Stateful(Protocol):
     """Saves and restores itself as plain data and NumPy arrays."""
 
@@ -20,7 +21,10 @@ class TaskSource(Stateful, Protocol):
 
 
 class Env(Protocol):
-    """A batch of episodes in lockstep. A row that has ended is not stepped again."""
+    """A batch of episodes in lockstep. A row that has ended is not stepped again.
+
+    One that remembers anything from round to round is also `Stateful`, and checkpoints keep it.
+    """
 
     def reset(self, tasks: Sequence[Task], labels: Collection[str]) -> Step:
         """Start one row for each task. Every step will carry the named labels, and no others."""
@@ -29,6 +33,11 @@ class Env(Protocol):
 
     def outcomes(self) -> Columns:
         """[B] for each figure that sums up an episode, at least `score`, once all have ended."""
+
+
+class ForkingEnv(Env, Protocol):
+    def fork(self, rows: Array) -> None:
+        """The batch becomes copies of these rows, in this order. Beam search needs it."""
 
 
 class RowGenerators(Sequence[np.random.Generator]):

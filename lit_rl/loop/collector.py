@@ -74,6 +74,8 @@ class Collector(pl.Callback):
         self._torch_rng = torch.Generator().manual_seed(int(self._rng.integers(2**63))).get_state()
         self._parts = {f"buffer/{name}": stream.buffer for name, stream in agent.streams.items()}
         self._parts["tasks"] = self._source
+        if isinstance(self._env, Stateful):
+            self._parts["env"] = self._env
 
     def on_train_start(self, trainer: pl.Trainer, pl_module: pl.LightningModule) -> None:
         torch.set_rng_state(self._torch_rng)  # Only now, since a sanity validation may have drawn.

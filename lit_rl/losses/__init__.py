@@ -7,6 +7,7 @@ from lit_rl.losses.policy import (
     policy_entropy,
     policy_gradient_loss,
 )
+from lit_rl.losses.programs import memory_loss, memory_weight, sample_loss
 from lit_rl.losses.td import chosen_value, huber, q_learning, td_learning
 
 __all__ = [
@@ -15,9 +16,12 @@ __all__ = [
     "chosen_value",
     "huber",
     "log_likelihood",
+    "memory_loss",
+    "memory_weight",
     "mixture_weights",
     "policy_entropy",
     "policy_gradient_loss",
     "q_learning",
+    "sample_loss",
     "td_learning",
 ]

@@ -2,10 +2,7 @@
 
 from collections.abc import Collection, Hashable, Sequence
 
-import torch
-from torch import Tensor
-from torchmetrics import Metric
-
+from lit_rl.metrics.mean import MeanScore
 from lit_rl.text.graph_commands import difference
 from lit_rl.text.triples import Graph
 
@@ -16,26 +13,7 @@ def set_f1(predicted: Collection[Hashable], true: Collection[Hashable]) -> float
     return 2 * len(frozenset(predicted).intersection(true)) / total if total else 1.0
 
 
-class _MeanF1(Metric):
-    higher_is_better = True
-    full_state_update = False
-    total: Tensor
-    count: Tensor
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.add_state("total", torch.zeros((), dtype=torch.float64), dist_reduce_fx="sum")
-        self.add_state("count", torch.zeros((), dtype=torch.long), dist_reduce_fx="sum")
-
-    def _add(self, scores: Sequence[float]) -> None:
-        self.total += sum(scores)
-        self.count += len(scores)
-
-    def compute(self) -> Tensor:
-        return self.total / self.count
-
-
-class TeacherForcedF1(_MeanF1):
+class TeacherForcedF1(MeanScore):
     """F1 of a step's add and delete commands, given the true graph before it. A mean over steps."""
 
     def update(
@@ -45,7 +23,7 @@ class TeacherForcedF1(_MeanF1):
         self._add([set_f1(difference(old, ours), difference(old, new)) for old, ours, new in steps])
 
 
-class FreeRunF1(_MeanF1):
+class FreeRunF1(MeanScore):
     """F1 of the triples of graphs that an updater built on its own output. A mean over graphs."""
 
     def update(self, predicted: Sequence[Graph], true: Sequence[Graph]) -> None:

@@ -5,6 +5,7 @@ from lit_rl.replay.fresh import FreshBuffer, MixedBuffer
 from lit_rl.replay.prioritized import PrioritizedBuffer
 from lit_rl.replay.ring import RingBuffer
 from lit_rl.replay.selective import SelectiveBuffer
+from lit_rl.replay.task_memory import TaskMemory
 from lit_rl.replay.top_k import TopKBuffer
 from lit_rl.replay.two_pool import TwoPoolBuffer
 
@@ -15,6 +16,7 @@ __all__ = [
     "PrioritizedBuffer",
     "RingBuffer",
     "SelectiveBuffer",
+    "TaskMemory",
     "TopKBuffer",
     "TwoPoolBuffer",
     "WindowAdder",

@@ -22,6 +22,8 @@ HELP = {
     "cooking/language-model": [LIST, "pretrained_model"],
     "imrc/*": [],
     "brain-coder/*": [],
+    "mapo/*-ranker": ["enumerated_programs"],
+    "mapo/*": [],
     "qait/updater": [LIST, "word_masks"],
     "qait/random": ["word_masks"],
     "qait/paper-*": ["description", "word_masks"],
@@ -152,8 +154,8 @@ def test_one_line_of_python_builds_a_config_with_another_submodule():
     [(True, 0.15), pytest.param(False, 0.005, marks=pytest.mark.slow)],
     ids=["a-few-games", "all"],
 )
-@pytest.mark.parametrize(  # iMRC's needs SQuAD: see tests/reference.
-    "name", [name for name in zoo_agents() if "imrc/" not in name]
+@pytest.mark.parametrize(  # The others need public data: see tests/reference.
+    "name", [name for name in zoo_agents() if not name.startswith(("zoo:imrc/", "zoo:mapo/"))]
 )
 def test_a_zoo_agent_reproduces_its_listed_score(cli, name, few, tolerance):
     count = "--data.test_games=15" if "qait/" in name else "--data.test.count=2"

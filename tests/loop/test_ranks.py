@@ -110,7 +110,7 @@ def test_evaluation_counts_each_task_once_and_equals_that_of_one_process(cli, co
     [
         name
         for name in shipped_configs()
-        if name.endswith(("/quick", "/updater", "/archive", "-ga"))
+        if name.endswith(("/quick", "/quick-ranker", "/updater", "/archive", "-ga"))
     ],
 )
 def test_every_system_trains_on_two_ranks_and_resumes_exactly(name):

@@ -13,6 +13,7 @@ from lit_rl.modules.answerer import Answerer, Reading
 from lit_rl.modules.command_generator import Situation
 from lit_rl.modules.layers.attention import Padded, masked_softmax
 from lit_rl.modules.layers.packing import in_length_groups, pack, padded
+from lit_rl.modules.layers.recurrent import both_ways
 from lit_rl.modules.layers.span_scores import span_log_probabilities, tokens_left
 from lit_rl.text.prose import stem, words
 from lit_rl.text.rarity import Rarity
@@ -124,8 +125,7 @@ class SpanReader(Answerer):
 
 
 class _BothWays(nn.Module):
-    """A residual LSTM in each direction. Each row is reversed within its own length, since packed
-    sequences leave the CPU's fast path."""
+    """A residual LSTM in each direction."""
 
     def __init__(self, width: int) -> None:
         super().__init__()
@@ -134,16 +134,7 @@ class _BothWays(nn.Module):
 
     def forward(self, inputs: Padded) -> Padded:
         states, mask = inputs
-        rows, length = mask.shape
-        places = (
-            mask.sum(dim=1, keepdim=True) - 1 - torch.arange(length, device=mask.device)
-        ) % length
-        places = (places + length * torch.arange(rows, device=mask.device)[:, None]).flatten()
-
-        def reverse(values: Tensor) -> Tensor:
-            return values.flatten(0, 1).index_select(0, places).view(rows, length, -1)
-
-        both = torch.cat([self.onward(states)[0], reverse(self.back(reverse(states))[0])], dim=2)
+        both = both_ways(self.onward, self.back, states, mask)
         return Padded(self.norm(states + 2 * both), mask)
 
 

@@ -1,0 +1,16 @@
+# Our ranker of enumerated programs on WikiTableQuestions. It is no decoder.
+seed_everything: 0
+trainer:
+  max_epochs: 4
+  gradient_clip_val: 5.0
+collector:
+  episodes: 40
+  steps_per_update: 0
+  warmup_steps: 0
+  updates_per_epoch: 600
+model:
+  class_path: lit_rl.agents.ProgramRanker
+  init_args:
+    learning_rate: {start: 0.003, end: 0.0001, updates: 1600, delay: 800}
+data:
+  class_path: lit_rl.datamodules.tables.TableData

@@ -1,0 +1,131 @@
+"""All enumerated programs of a question, as arrays for a ranker."""
+
+from collections.abc import Iterable
+from functools import reduce
+from itertools import accumulate
+
+import numpy as np
+
+from lit_rl.core.programs import NO_TOKEN, Candidates, Tokens
+from lit_rl.core.records import Array
+
+from .features import BIT, RESULT_KINDS, fit_features, result_features
+from .interpreter import Draft
+from .language import BUILTINS
+from .problem import FIRST_VIEW, Problem
+from .search import RESULT, Chain, Search, Step, program_tokens
+
+_SIZES = 8
+_TRAITS = {
+    "first two functions": len(BUILTINS) ** 2,
+    "last two functions": len(BUILTINS) ** 2,
+    "rows before and after the last step on rows": _SIZES**2,
+    "has the first row; the last row; two steps on one column": 8,
+    "result": RESULT_KINDS,
+    "the result's column is that of the first step; of the last": 4,
+}
+*_OFFSETS, TRAIT_COUNT = accumulate(_TRAITS.values(), initial=0)
+
+
+class Enumeration:
+    """`candidates` holds nothing that depends on the true answer."""
+
+    def __init__(self, search: Search) -> None:
+        self._problem = search.problem
+        self._numbers: dict[Step, int] = {}
+        steps, traits = self._arrays(search)
+        self._steps = list(self._numbers)
+        operations = np.array([_operation(self._problem, step) for step in self._steps], np.int64)
+        self.candidates = Candidates(operations, steps, traits, self._tokens, self._answer)
+
+    def marked(self, programs: Iterable[tuple[Step, ...]]) -> Array:
+        """[P] whether each is one of `programs`."""
+        steps = self.candidates.steps
+        numbered = [[*self._numbered(own[:-1]), self._numbers[own[-1]]] for own in programs]
+        as_bytes = f"V{steps.shape[1] * steps.itemsize}"
+        wanted = np.array(numbered, steps.dtype).reshape(-1, steps.shape[1])
+        return np.isin(steps.view(as_bytes)[:, 0], wanted.view(as_bytes)[:, 0])
+
+    def _arrays(self, search: Search) -> tuple[Array, Array]:
+        shared: dict[tuple[int, int], Array] = {}
+        chains, endings = [], []
+        for own, steps in ((search.chains, search.endings), (search.pairs, search.differences)):
+            for chain in own:
+                key = chain.rows, chain.earlier * (own is search.pairs)
+                if key not in shared:
+                    shared[key] = self._endings(search, chain, steps)
+                chains.append([*self._numbered(chain.steps), *self._chain_traits(chain)])
+                endings.append(shared[key])
+        number, function, column, result = np.concatenate(endings).T
+        *numbers, opening, last, sizes, edges, first_column, last_column = np.repeat(
+            np.array(chains), [*map(len, endings)], axis=0
+        ).T
+        reuse = (column >= 0) * ((column == first_column) + 2 * (column == last_column))
+        traits = [opening, last * len(BUILTINS) + function, sizes, edges, result, reuse]
+        return (
+            np.stack([*numbers, number], axis=1).astype(np.int32),
+            (np.stack(traits, axis=1) + _OFFSETS).astype(np.int16),
+        )
+
+    def _endings(self, search: Search, chain: Chain, steps: list[Step]) -> Array:
+        """[E, 4] of those that are offered: number, function, column, result's features."""
+        found = [
+            (
+                self._number(step),
+                step.function,
+                self._column(step),
+                result_features(self._problem, step.function, arguments),
+            )
+            for step in steps
+            if (arguments := search.arguments(chain, step))
+        ]
+        return np.array(found, np.int32).reshape(-1, 4)
+
+    def _chain_traits(self, chain: Chain) -> tuple[int, ...]:
+        steps, rows, everything = chain.steps, chain.rows, self._problem.table.all_rows
+        first, second, *_ = *(step.function for step in steps), 0, 0
+        columns = [self._column(step) for step in steps] or [-1]
+        repeats = len(columns) > 1 and columns[0] == columns[-1] != -1
+        return (
+            first * len(BUILTINS) + second,
+            steps[-1].function if steps else 0,
+            _size(chain.earlier, everything) * _SIZES + _size(rows, everything),
+            (rows & 1) + 2 * (2 * rows > everything) + 4 * repeats,
+            columns[0],
+            columns[-1],
+        )
+
+    def _numbered(self, steps: tuple[Step, ...]) -> list[int]:
+        padding = self._problem.language.expressions - 1 - len(steps)
+        return [*map(self._number, steps), *[0] * padding]
+
+    def _number(self, step: Step) -> int:
+        return self._numbers.setdefault(step, len(self._numbers) + 1)
+
+    def _column(self, step: Step) -> int:
+        views = self._problem.table.views
+        return -1 if step.column == NO_TOKEN else views[step.column - FIRST_VIEW].column
+
+    def _tokens(self, program: int) -> Tokens:
+        numbers = self.candidates.steps[program].tolist()
+        return program_tokens(self._problem, tuple(self._steps[n - 1] for n in numbers if n))
+
+    def _answer(self, program: int) -> tuple[str, ...]:
+        return reduce(Draft.then, self._tokens(program), Draft(self._problem)).answer
+
+
+def _operation(problem: Problem, step: Step) -> tuple[int, ...]:
+    function, argument, column, restarts = step
+    features = fit_features(problem, function, argument, column)
+    features |= BIT["all_rows"] * restarts | BIT["computed"] * (argument == RESULT)
+    covered = 0
+    for token in (function, argument, column):
+        covered |= problem.spans[token] if token >= 0 else 0
+    return function, max(argument, NO_TOKEN), column, features, covered
+
+
+def _size(rows: int, everything: int) -> int:
+    count = rows.bit_count()
+    if rows == everything:
+        return 7
+    return min(count, 4) if count < 6 else 5 + (2 * count > everything.bit_length())

@@ -1,0 +1,142 @@
+"""The LightningDataModule of questions about tables."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import asdict
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from lit_rl.core.errors import require
+from lit_rl.core.programs import MOST_WORDS
+from lit_rl.core.records import Episode, Spec, Task
+from lit_rl.core.splits import Split
+from lit_rl.loop import TaskDataModule
+from lit_rl.text.word_files import word_spec
+
+from .env import TableEnv
+from .examples import Example
+from .language import VERSION, Dialect, Features, Language
+from .own_questions import Reader
+from .sources import Dataset, Sources
+from .spec import FIXED_SPEC, check_spec
+from .spellings import DateOrder, DecimalMark
+from .wording import stems
+
+_LEAST_COUNT, _MOST_WORDS = 5, 2000
+
+
+class TableData(TaskDataModule):
+    """Questions about tables, with their answers.
+
+    Args:
+        dataset: WikiTableQuestions or WikiSQL, downloaded on first use unless `root` holds it; or
+            a small set of invented tables.
+        root: A folder in the layout of either, or one with files named train, dev and test.
+        train: A file of your own questions that takes the place of that split. For
+            WikiTableQuestions, it may also be a file in its `data/` folder.
+        valid: Likewise. With none, a tenth of your training questions is held out.
+        test: Likewise.
+        table: The table of those of your questions that name none.
+        decimal: The decimal mark of your tables, where they leave it open.
+        dates: The order of day and month, likewise.
+        dialect: All 23 functions, or WikiSQL's 10, whose `hop` keeps repeats. By default, the
+            data set's own.
+        expressions: The most that a program may have.
+        features: Ours, or the paper's few; `blind` hides the question.
+        triggers: The search tries only the functions that a word of the question calls for.
+        train_questions: Use only this many, evenly spread over the split.
+        valid_questions: Likewise.
+        test_questions: Likewise.
+        word_vectors: Frozen vectors for the words: a GloVe or fastText text file.
+    """
+
+    def __init__(
+        self,
+        dataset: Dataset = "wtq",
+        root: Path | None = None,
+        train: Path | None = None,
+        valid: Path | None = None,
+        test: Path | None = None,
+        table: Path | None = None,
+        decimal: DecimalMark | None = None,
+        dates: DateOrder | None = None,
+        dialect: Dialect | None = None,
+        expressions: int = 4,
+        features: Features = "rich",
+        triggers: bool = True,
+        train_questions: int | None = None,
+        valid_questions: int | None = None,
+        test_questions: int | None = None,
+        word_vectors: Path | None = None,
+        allow_seen: bool = False,
+    ) -> None:
+        super().__init__(allow_seen)
+        dialect = dialect or ("wikisql" if dataset == "wikisql" else "wtq")
+        self.language = Language(dialect, expressions, features, triggers)
+        files = {"train": train, "valid": valid, "test": test}
+        self._sources = Sources(dataset, root, files, table, Reader(None, decimal, dates))
+        self._limits = {"train": train_questions, "valid": valid_questions, "test": test_questions}
+        for split, limit in self._limits.items():
+            require(limit is None or limit > 0, f"{split}_questions must be positive, not {limit}")
+        self._word_vectors = word_vectors
+        self._judged: Split = "valid"
+        self._tasks: dict[Split, list[Task]] = {}
+        self._examples: dict[tuple[str, str], Example] = {}
+
+    @cached_property
+    def spec(self) -> Spec:
+        """A word counts once for each training table whose header or questions have it."""
+        by_table: dict[str, dict[str, None]] = {}
+        for task in self.tasks("train"):
+            question = self.example(task).question
+            if question.table_name not in by_table:
+                names = question.table.header_words
+                by_table[question.table_name] = {word: None for name in names for word in name}
+            by_table[question.table_name] |= dict.fromkeys(stems(question.text)[:MOST_WORDS])
+        counts = Counter(word for words in by_table.values() for word in words)
+        least = min(_LEAST_COUNT, 1 + len(by_table) // 50)
+        words = [word for word, count in counts.most_common(_MOST_WORDS) if count >= least]
+        spec = word_spec(words, None, None, self._word_vectors)
+        return spec | FIXED_SPEC | {"language": asdict(self.language)}
+
+    @property
+    def conditions(self) -> dict[str, Any]:
+        """`games` is the source of the split that the latest command judges on."""
+        games = self._sources.name(self._judged)
+        return {"games": games, **asdict(self.language), "engine": f"tables-v{VERSION}"}
+
+    def tasks(self, split: Split) -> Sequence[Task]:
+        """An id is a hash of the question and its table's name."""
+        if split not in self._tasks:
+            found = self._sources.questions(split)
+            count = min(self._limits[split] or len(found), len(found))
+            self._tasks[split] = tasks = []
+            for question in (found[number * len(found) // count] for number in range(count)):
+                tasks.append(task := Task(question.id, name=question.name))
+                self._examples[task.id, task.name] = Example(question, self.language)
+        return self._tasks[split]
+
+    def example(self, task: Task) -> Example:
+        return self._examples[task.id, task.name]
+
+    def make_env(self, training: bool) -> TableEnv:
+        return TableEnv(self.example, punishes_extra_work=training)
+
+    def check(self, command: str, seen: Collection[str]) -> None:
+        self._judged = "test" if command in ("test", "predict") else "valid"
+        super().check(command, seen)
+
+    def check_spec(self, spec: Spec, owner: str) -> None:
+        check_spec(spec, owner)
+
+    def details(self, episode: Episode) -> dict[str, Any]:
+        question, (opening, *later) = self.example(episode.task).question, episode.observations
+        is_text = isinstance(episode.actions[0], str)
+        written = episode.actions if is_text else [opening.reading.names[c.read] for c in later]
+        return {
+            "question": question.text,
+            "table": question.table_name,
+            "program": " ".join(written),
+            "answer": list(later[-1].answer),
+        }

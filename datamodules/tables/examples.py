@@ -1,0 +1,59 @@
+"""A question with its table, and all that is worked out from them once."""
+
+import hashlib
+from functools import cached_property
+from itertools import islice
+from typing import NamedTuple
+
+from lit_rl.core.programs import Reading, Tokens
+from lit_rl.core.records import Array
+
+from .candidates import Enumeration
+from .goals import Goal, rewarded
+from .language import Language
+from .problem import Problem
+from .reading import read
+from .search import Search, program_tokens
+from .table import Table
+
+_MOST_PROGRAMS = 300
+
+
+class Question(NamedTuple):
+    name: str
+    text: str
+    table_name: str
+    table: Table
+    goal: Goal
+
+    @property
+    def id(self) -> str:
+        both = f"{self.text}\0{self.table_name}".encode(errors="replace")
+        return hashlib.blake2b(both, digest_size=6).hexdigest()
+
+
+class Example:
+    def __init__(self, question: Question, language: Language) -> None:
+        self.question, self._language = question, language
+
+    @cached_property
+    def problem(self) -> Problem:
+        return Problem(self.question.text, self.question.table, self._language)
+
+    @cached_property
+    def reading(self) -> Reading:
+        return read(self.problem)
+
+    @cached_property
+    def rewarded_programs(self) -> list[Tokens]:
+        """The shortest that the search finds."""
+        found = islice(rewarded(Search(self.problem), self.question.goal), _MOST_PROGRAMS)
+        return [program_tokens(self.problem, steps) for steps in found]
+
+    @cached_property
+    def enumeration(self) -> Enumeration:
+        return Enumeration(Search(self.problem))
+
+    @cached_property
+    def enumerated_rewards(self) -> Array:
+        return self.enumeration.marked(rewarded(Search(self.problem), self.question.goal))

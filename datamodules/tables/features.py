@@ -1,0 +1,84 @@
+"""The features of an expression: how it fits the question, and what it gives."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from lit_rl.core.programs import NO_TOKEN
+
+from .functions import LISTED_ROWS
+from .language import BUILTINS
+from .problem import FIRST_VIEW, Problem
+from .views import has_several
+
+_RESULT = "gives_none gives_one gives_two gives_many gives_all repeats option of_several".split()
+_FIT = """name_1 name_2 name_3 triggered trigger_before trigger_after column_just_before
+    column_before column_just_after column_after column_in_entity trigger_near_column
+    trigger_after_column found_here one_here""".split()
+_STATE = """all_rows latest unused one_row reused covered entity_left column_left computed
+    after_value""".split()
+CHOICE_FEATURES = [*_RESULT, *_FIT, *_STATE]
+BIT = {name: 1 << place for place, name in enumerate(CHOICE_FEATURES)}
+RESULT_KINDS = 2 ** len(_RESULT)
+PAPER_FEATURES = BIT["name_1"] | BIT["name_2"] | BIT["name_3"]
+"""How many words of a column's name are in the question."""
+
+_SIZES = [BIT["gives_none"], BIT["gives_one"], BIT["gives_two"], 0, 0, BIT["gives_many"]]
+_NAMED = [0, BIT["name_1"], BIT["name_1"] | BIT["name_2"], PAPER_FEATURES]
+
+
+def fit_features(problem: Problem, function: int, argument: int, column: int) -> int:
+    """Of a function with an entity and a view, either of which may be `NO_TOKEN`."""
+    trigger = problem.spans[function]
+    features = BIT["triggered"] if trigger else 0
+    mention = 0
+    if column != NO_TOKEN:
+        mention, matched, _, _ = problem.mentions[problem.table.views[column - FIRST_VIEW].column]
+        features |= _NAMED[min(matched, 3)]
+        if trigger & (mention >> 1 | mention >> 2 | mention >> 3):
+            features |= BIT["trigger_near_column"]
+        if trigger & (mention << 1 | mention << 2 | mention << 3):
+            features |= BIT["trigger_after_column"]
+    if problem.first_entity <= argument < len(problem.values):
+        entity = problem.entities[argument - problem.first_entity]
+        first, after = entity.span & -entity.span, 1 << entity.span.bit_length()
+        rows = entity.rows.get(column - FIRST_VIEW, 0)
+        for name, holds in (
+            ("trigger_before", trigger & first - max(first >> 3, 1)),
+            ("trigger_after", trigger & after * 0b111),
+            ("column_just_before", mention & first - max(first >> 2, 1)),
+            ("column_before", mention & first - max(first >> 5, 1)),
+            ("column_just_after", mention & after),
+            ("column_after", mention & after * 0b1111),
+            ("column_in_entity", mention & entity.span),
+            ("found_here", rows),
+            ("one_here", rows and not has_several(rows)),
+        ):
+            if holds:
+                features |= BIT[name]
+    return features
+
+
+def rows_features(given: int, result: int) -> int:
+    return _SIZES[min(result.bit_count(), 5)] | BIT["gives_all"] * (result == given)
+
+
+def result_features(problem: Problem, function: int, arguments: Sequence[Any]) -> int:
+    """Below `RESULT_KINDS`. No long list is made for it."""
+    own, name = problem.language.functions[function], BUILTINS[function]
+    rows, view = arguments[0], arguments[-1]
+    if own.gives_rows:
+        return rows_features(rows, own.run(problem.table, *arguments))
+    if name not in LISTED_ROWS:
+        if name == "diff":
+            return _SIZES[bool(view.count_distinct(rows | arguments[1], 2) - 1)]
+        return rows_features(problem.table.all_rows, rows)
+    listed = LISTED_ROWS[name](view, rows)
+    features = _SIZES[view.count_distinct(listed, 5)]
+    if has_several(listed):
+        features |= BIT["of_several"]
+    if listed == view.present:
+        features |= BIT["gives_all"]
+    if listed & problem.named_rows.get((view.column, True), 0):
+        return features | BIT["option"]
+    is_named = listed & problem.named_rows.get((view.column, False), 0)
+    return features | BIT["repeats"] if is_named else features

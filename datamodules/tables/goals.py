@@ -1,0 +1,113 @@
+"""A question's true answer, and the enumerated programs that give it."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from math import isclose
+
+from lit_rl.core.programs import NO_TOKEN
+from lit_rl.text.answers import TOLERANCE, Item, distinct_items, items_match, read_item
+
+from .functions import LISTED_ROWS
+from .language import BUILTINS, TOKEN
+from .problem import FIRST_VIEW
+from .quantities import canonical, plain_number, spell
+from .search import Chain, Search, Step
+from .views import View
+
+
+class Goal:
+    """No answer matches an empty one.
+
+    Args:
+        canonical_texts: The official forms of `texts`. By default they are found by rule.
+        is_ordered: WikiSQL's matching: equal lists, whatever their case and numbers' spelling.
+    """
+
+    def __init__(
+        self,
+        texts: Sequence[str],
+        canonical_texts: Sequence[str] | None = None,
+        is_ordered: bool = False,
+    ) -> None:
+        self.texts, self.is_ordered = tuple(texts), is_ordered
+        self._canonical = canonical_texts
+
+    @property
+    def items(self) -> list[Item]:
+        return _items(self.texts, self._canonical and tuple(self._canonical))
+
+    def matches(self, answer: Sequence[str]) -> bool:
+        if not answer or not self.texts:
+            return False
+        if self.is_ordered:
+            return len(answer) == len(self.texts) and all(map(_are_equal, answer, self.texts))
+        return items_match(distinct_items(answer), self.items)
+
+
+def rewarded(search: Search, goal: Goal) -> Iterator[tuple[Step, ...]]:
+    """Shortest first."""
+    items, views = goal.items, search.problem.table.views
+    number = items[0].number if len(items) == 1 else None
+    holding = {
+        token: view.where(flags)
+        for token, view in enumerate(views, FIRST_VIEW)
+        if any(flags := _holding(view, items))
+    }
+
+    def is_right(chain: Chain, step: Step) -> bool:
+        if step.function == TOKEN["hop"]:
+            present = chain.rows & views[step.column - FIRST_VIEW].present
+            if present & ~holding[step.column]:
+                return False
+        elif BUILTINS[step.function] in LISTED_ROWS:
+            if not chain.rows & holding[step.column]:
+                return False
+        elif step.column == NO_TOKEN and chain.rows.bit_count() != number:
+            return False
+        if not (arguments := search.arguments(chain, step)):
+            return False
+        result = search.run(step, arguments)
+        if result.kind == "num" and abs(result.items[0] - number) > 2 * TOLERANCE:
+            return False
+        return goal.matches(result.texts)
+
+    endings = [
+        step
+        for step in search.endings
+        if (
+            step.column in holding if BUILTINS[step.function] in LISTED_ROWS else number is not None
+        )
+    ]
+    by_rows: dict[int, list[Step]] = {}
+    for chain in search.chains if endings else ():
+        if chain.rows not in by_rows:
+            by_rows[chain.rows] = [step for step in endings if is_right(chain, step)]
+        yield from ((*chain.steps, step) for step in by_rows[chain.rows])
+    for chain in search.pairs if number is not None else ():
+        yield from ((*chain.steps, step) for step in search.differences if is_right(chain, step))
+
+
+def _holding(view: View, items: Sequence[Item]) -> list[bool]:
+    """Whether each distinct value matches some item."""
+    texts, numbers = {item.text for item in items}, {item.number for item in items} - {None}
+    dates = {item.date for item in items} - {None}
+    return [
+        text in texts or number in numbers or date in dates for text, number, date in _own(view)
+    ]
+
+
+@lru_cache(maxsize=1 << 15)
+def _own(view: View) -> list[Item]:
+    return [read_item(spell(value)) for value in view.distinct]
+
+
+@lru_cache(maxsize=1 << 12)
+def _items(texts: tuple[str, ...], canonical_texts: tuple[str, ...] | None) -> list[Item]:
+    return distinct_items(texts, canonical_texts or [*map(canonical, texts)])
+
+
+def _are_equal(first: str, second: str) -> bool:
+    if first.strip().lower() == second.strip().lower():
+        return True
+    one, other = plain_number(first), plain_number(second)
+    return one is not None and other is not None and isclose(one, other, abs_tol=TOLERANCE)

@@ -1,0 +1,46 @@
+"""Which programs may be written, and the numbers of the built-in tokens."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from lit_rl.core.errors import require
+from lit_rl.core.programs import MOST_EXPRESSIONS
+
+from .functions import FUNCTIONS, HOP_WITH_REPEATS, Function
+
+VERSION = 1
+
+BUILTINS = ("(", ")", "<END>", "<ERROR>", "all_rows", *FUNCTIONS)
+TOKEN = {name: token for token, name in enumerate(BUILTINS)}
+ALL_ROWS = TOKEN["all_rows"]
+
+Dialect = Literal["wtq", "wikisql"]
+Features = Literal["rich", "paper", "blind"]
+
+_WIKISQL = """hop filter_eq filter_str_contain_any filter_greater filter_less count maximum minimum
+    average sum""".split()
+
+
+@dataclass(frozen=True)
+class Language:
+    """The fields are the options of `TableData` that have the same names."""
+
+    dialect: Dialect = "wtq"
+    expressions: int = 4
+    features: Features = "rich"
+    triggers: bool = True
+
+    def __post_init__(self) -> None:
+        require(
+            1 <= self.expressions <= MOST_EXPRESSIONS,
+            f"expressions must be from 1 to {MOST_EXPRESSIONS}, not {self.expressions}",
+        )
+
+    @cached_property
+    def functions(self) -> dict[int, Function]:
+        """By their tokens."""
+        if self.dialect == "wikisql":
+            own = {TOKEN[name]: FUNCTIONS[name] for name in _WIKISQL}
+            return own | {TOKEN["hop"]: HOP_WITH_REPEATS}
+        return {TOKEN[name]: function for name, function in FUNCTIONS.items()}

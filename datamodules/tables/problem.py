@@ -1,0 +1,123 @@
+"""A question linked to a table: the constants that its programs may use."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from lit_rl.core.programs import MOST_WORDS
+
+from .entities import find_entities
+from .functions import ACCEPTED
+from .language import ALL_ROWS, BUILTINS, Language
+from .table import Table
+from .triggers import triggered
+from .views import Values, View
+from .wording import STOP_WORDS, are_akin, stem, tokens
+
+Value = int | Values | View
+
+FIRST_VIEW = len(BUILTINS)
+
+_SHORT_FOR = {"w": "win", "l": "loss", "no": "number", "#": "number", "%": "percentage"}
+
+
+class Mention(NamedTuple):
+    """Of a column, in the question."""
+
+    words: int
+    matched: int
+    """How many words of its name."""
+    share: float
+    is_phrase: bool
+
+
+class Problem:
+    """Its tokens: the built-ins, the table's views, the entities, and the results.
+
+    Only the first `MOST_WORDS` words of the question are read.
+    """
+
+    def __init__(self, question: str, table: Table, language: Language) -> None:
+        self.question, self.table, self.language = question, table, language
+        self.tokens = [] if language.features == "blind" else tokens(question)[:MOST_WORDS]
+        self.words = tuple(map(stem, self.tokens))
+        self.triggers = triggered(self.tokens)
+        self.entities = find_entities(question, self.words, table)
+        self.first_entity = FIRST_VIEW + len(table.views)
+        self.values: list[Value] = [
+            *[table.all_rows] * FIRST_VIEW,
+            *table.views,
+            *(entity.values for entity in self.entities),
+        ]
+        """By token, up to the results. Of the built-ins, only `all_rows` has one."""
+
+    @cached_property
+    def typed(self) -> dict[str, list[int]]:
+        """By each kind of parameter, the constants that fit it."""
+        views = [*enumerate((view.kind for view in self.table.views), FIRST_VIEW)]
+        entities = [*enumerate((own.values.kind for own in self.entities), self.first_entity)]
+        return {"R": [ALL_ROWS]} | {
+            letter: [t for t, kind in (entities if letter in "VS" else views) if kind in kinds]
+            for letter, kinds in ACCEPTED.items()
+        }
+
+    @cached_property
+    def mentions(self) -> list[Mention]:
+        """Of each column."""
+        return [_mention(name, self.words) for name in self.table.header_words]
+
+    @cached_property
+    def spans(self) -> list[int]:
+        """By token, up to the results: the words that stand for it."""
+        return [
+            *(self.triggers.get(token, 0) for token in range(FIRST_VIEW)),
+            *(self.mentions[view.column].words for view in self.table.views),
+            *(entity.span for entity in self.entities),
+        ]
+
+    @cached_property
+    def named_rows(self) -> dict[tuple[int, bool], int]:
+        """By column, and by whether it is a list that names them: the rows of the entities."""
+        named: dict[tuple[int, bool], int] = {}
+        for entity in self.entities:
+            for view, rows in entity.rows.items():
+                key = self.table.views[view].column, entity.is_list
+                named[key] = named.get(key, 0) | rows
+        return named
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        """Of all tokens, each different. A column's first view has just the column's name."""
+        views = self.table.views
+        columns = [
+            f"[{' '.join(self.table.header[view.column].split())}]"
+            + f":{view.part}" * (number > 0 and views[number - 1].column == view.column)
+            for number, view in enumerate(views)
+        ]
+        results = (f"v{number}" for number in range(self.language.expressions))
+        counts: Counter[str] = Counter()
+        names = []
+        for name in (*BUILTINS, *columns, *(entity.name for entity in self.entities), *results):
+            counts[name] += 1
+            names.append(name if counts[name] == 1 else f"{name}#{counts[name]}")
+        return tuple(names)
+
+
+def _mention(name: Sequence[str], words: Sequence[str]) -> Mention:
+    size = len(name)
+    starts = [start for start, word in enumerate(words) if size and word == name[0]]
+    if found := sum((1 << size) - 1 << s for s in starts if words[s : s + size] == name):
+        return Mention(found & (1 << len(words)) - 1, size, 1.0, True)
+    parts = [_SHORT_FOR.get(part, part) for part in name]
+    parts = [part for part in parts if part not in STOP_WORDS]
+    matched = 0
+    for part in parts:
+        start = part[:4]
+        places = sum(
+            1 << place
+            for place, word in enumerate(words)
+            if word == part or (word[:4] == start and are_akin(word, part))
+        )
+        found, matched = found | places, matched + bool(places)
+    return Mention(found, matched, matched / max(len(parts), 1), False)

@@ -1,0 +1,167 @@
+"""The features of a question's words and constants, which no program changes."""
+
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from typing import get_args
+
+import numpy as np
+
+from lit_rl.core.programs import Constant, Reading
+
+from .entities import Entity, Origin
+from .problem import Problem
+from .table import Table
+from .triggers import COMPARATIVE, SUPERLATIVE, degree
+from .wording import STOP_WORDS, phrase
+
+WORD_FEATURES = """in_table in_header starts_entity in_entity in_whole_cell number superlative
+    comparative plural in_column_name in_list in_akin""".split()
+_KINDS = "column string number date second_number".split()
+_COLUMN = """leftmost leftmost_text all_different few_different only_view has_numbers has_dates
+    mostly_numbers years rising falling counts_rows has_gaps long_text small_numbers times
+    named half_named wholly_named phrase outdone first_named asked_for holds_entity holds_cell
+    holds_list""".split()
+_ENTITY = "list long unplaced one_row in_one_column names_column stop_word inside_other".split()
+CONSTANT_FEATURES = [*_KINDS, *_COLUMN, *_ENTITY, *get_args(Origin)]
+
+_ASKING = frozenset("what which many much who name whose".split())
+
+
+def bits(flags: Iterable[object]) -> int:
+    return sum(1 << place for place, flag in enumerate(flags) if flag)
+
+
+def read(problem: Problem) -> Reading:
+    """With the paper's features, a word is only in the table or not, and a constant of a kind."""
+    words = _word_features(problem)
+    constants = [*_columns(problem), *(_entity(problem, entity) for entity in problem.entities)]
+    if problem.language.features == "paper":
+        words = [features & 1 for features in words]
+        constants = [
+            Constant(name, 0 if features & 1 else mention, features % 2 ** len(_KINDS))
+            for name, mention, features in constants
+        ]
+    return Reading(
+        problem.question, problem.words or ("",), (*words,) or (0,), (*constants,), problem.names
+    )
+
+
+def _word_features(problem: Problem) -> list[int]:
+    table, entities = problem.table, problem.entities
+    headers = {word for name in table.header_words for word in name}
+    strings = [entity for entity in entities if entity.values.kind == "string"]
+    spans = [
+        _union(entity.span & -entity.span for entity in strings),
+        _union(entity.span for entity in strings),
+        _union(entity.span for entity in strings if entity.origin == "cell"),
+        _union(entity.span for entity in entities if entity.values.kind != "string"),
+    ]
+    later = [
+        _union(mention.words for mention in problem.mentions if mention.share == 1),
+        _union(entity.span for entity in entities if entity.is_list),
+        _union(entity.span for entity in entities if entity.origin == "akin"),
+    ]
+    placed = _union(entity.span for entity in entities if entity.rows)
+    return [
+        bits(
+            (
+                placed >> place & 1 or (word not in STOP_WORDS and phrase([word]) in table.text),
+                word in headers,
+                *(span >> place & 1 for span in spans),
+                degree(token) == SUPERLATIVE,
+                degree(token) == COMPARATIVE,
+                token != word and token.endswith("s"),
+                *(span >> place & 1 for span in later),
+            )
+        )
+        for place, (token, word) in enumerate(zip(problem.tokens, problem.words, strict=True))
+    ]
+
+
+def _columns(problem: Problem) -> Iterator[Constant]:
+    table, mentions = problem.table, problem.mentions
+    named = _union(mention.words for mention in mentions)
+    asking = bits(word in _ASKING for word in problem.words)
+    asking &= -asking
+    for number, (view, fixed) in enumerate(zip(table.views, _view_features(table), strict=True)):
+        words, matched, share, is_phrase = mentions[view.column]
+        held = [entity for entity in problem.entities if number in entity.rows]
+        flags = (
+            words,
+            share >= 0.5,
+            share == 1,
+            is_phrase,
+            any(m.words & words and (m.share, m.matched) > (share, matched) for m in mentions),
+            words & named & -named,
+            words & asking * 0b1110,
+            held,
+            any(entity.origin == "cell" for entity in held),
+            any(entity.is_list for entity in held),
+        )
+        features = fixed | bits(flags) << CONSTANT_FEATURES.index("named")
+        yield Constant(table.header_words[view.column], words, features)
+
+
+@lru_cache(maxsize=1 << 12)
+def _view_features(table: Table) -> list[int]:
+    count, found = len(table.rows), []
+    texts = [
+        view.column
+        for view in table.views
+        if not any(v.column == view.column and v.kind != "string" for v in table.views)
+    ]
+    for view in table.views:
+        parts = {other.part: other for other in table.views if other.column == view.column}
+        numbers = parts["number"].distinct if "number" in parts else []
+        ordered = view if view.kind != "string" else parts.get("date") or parts.get("number")
+        changes = np.diff(ordered.ranks[ordered.ranks >= 0]) if ordered else np.zeros(0)
+        rises, falls = int((changes > 0).sum()), int((changes < 0).sum())
+        cells = parts["string"].distinct[:50] if "string" in parts else []
+        flags = (
+            True,
+            *(view.kind == kind for kind in _KINDS[1:4]),
+            view.part == "number2",
+            view.column == 0,
+            texts[:1] == [view.column],
+            len(view.distinct) >= 0.9 * count,
+            len(view.distinct) <= 0.4 * count,
+            len(parts) == 1,
+            numbers,
+            "date" in parts,
+            numbers and parts["number"].present.bit_count() > 0.8 * count,
+            numbers and numbers[0] >= 1500 and numbers[-1] <= 2100,
+            rises > 5 * falls,
+            falls > 5 * rises,
+            numbers and numbers[0] == 1 and 0.7 * count <= numbers[-1] <= count + 1,
+            view.present != table.all_rows,
+            sum(map(len, cells)) > 30 * len(cells),
+            numbers and numbers[-1] <= 12,
+            numbers and 2 * sum(":" in cell for cell in cells) > len(cells) > 0,
+        )
+        found.append(bits(flags))
+    return found
+
+
+def _entity(problem: Problem, entity: Entity) -> Constant:
+    span, views = entity.span, problem.table.views
+    own = [word for place, word in enumerate(problem.words) if span >> place & 1]
+    flags = (
+        entity.is_list,
+        len(own) > 1,
+        not entity.rows,
+        any(rows.bit_count() == 1 for rows in entity.rows.values()),
+        len({views[view].column for view in entity.rows}) == 1,
+        any(mention.words & span == span for mention in problem.mentions),
+        STOP_WORDS.issuperset(own),
+        any(o.span & span == span != o.span and not o.is_list for o in problem.entities),
+        *(entity.origin == origin for origin in get_args(Origin)),
+    )
+    kind = 1 << _KINDS.index(entity.values.kind)
+    return Constant((), span, kind | bits(flags) << len(_KINDS) + len(_COLUMN))
+
+
+def _union(sets: Iterable[int]) -> int:
+    union = 0
+    for own in sets:
+        union |= own
+    return union

@@ -1,0 +1,192 @@
+"""Enumerates programs: a chain of steps on rows, and then one that gives values.
+
+Work is shared between chains that reach the same rows. A step that changes nothing is dropped,
+filters come first and in the question's order, and no word of the question is used twice.
+"""
+
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import combinations, islice, product
+from typing import Any, NamedTuple
+
+from lit_rl.core.programs import CLOSE, END, NO_TOKEN, OPEN, Tokens
+
+from .language import ALL_ROWS, TOKEN
+from .problem import Problem
+from .triggers import NEED_NONE
+from .views import Values, has_several
+
+RESULT = -2
+"""As an argument: the result of the step before."""
+
+_MOST_CHAINS, _MOST_PAIRS = 2000, 200
+_MOST_WORK = 20_000_000
+"""Chains times rows, at one depth. It keeps a search of a large table to seconds."""
+_HOP, _DIFF, _SAME = TOKEN["hop"], TOKEN["diff"], TOKEN["same"]
+_SHIFTS = TOKEN["next"], TOKEN["previous"]
+_COMPARISONS = TOKEN["filter_greater"], TOKEN["filter_less"]
+
+
+class Step(NamedTuple):
+    """An expression. It takes the latest rows, and `diff` the two latest."""
+
+    function: int
+    argument: int = NO_TOKEN
+    column: int = NO_TOKEN
+    restarts: bool = False
+    """It takes all rows instead."""
+
+
+class Chain(NamedTuple):
+    steps: tuple[Step, ...]
+    rows: int
+    used: int = 0
+    """The words of its entities; -1 once no filter may follow."""
+    earlier: int = 0
+    """The rows before the last step."""
+
+
+class Search:
+    def __init__(self, problem: Problem) -> None:
+        self.problem, self._table, language = problem, problem.table, problem.language
+        self._functions = {
+            token: function
+            for token, function in language.functions.items()
+            if token in NEED_NONE or token in problem.triggers or not language.triggers
+        }
+        self._keeps_empty = language.dialect == "wikisql"
+        self._depth = min(language.expressions - 1, 3 if language.dialect == "wikisql" else 2)
+        self._most = min(_MOST_CHAINS, _MOST_WORK // max(len(self._table.rows), 1))
+        self._moves: dict[int, list[tuple[Step, int]]] = {}
+
+    @cached_property
+    def chains(self) -> list[Chain]:
+        """Shortest first."""
+        levels = [[Chain((), self._table.all_rows)]]
+        for _ in range(self._depth):
+            longer = (own for chain in levels[-1] for own in self._extended(chain))
+            levels.append([*islice(longer, self._most)])
+        if self.problem.language.expressions > 3:
+            levels.append([*islice(self._compared(levels[1]), self._most)])
+        return [chain for level in levels for chain in level]
+
+    @cached_property
+    def pairs(self) -> list[Chain]:
+        """Chains of two single rows, for `diff`."""
+        if _DIFF not in self._functions or self.problem.language.expressions < 3:
+            return []
+        singles = [c for c in self.chains if len(c.steps) == 1 and not has_several(c.rows)]
+        pairs = (
+            Chain((*a.steps, b.steps[0]._replace(restarts=True)), b.rows, earlier=a.rows)
+            for a, b in combinations(singles, 2)
+            if a.rows != b.rows and self._go_together(a, b)
+        )
+        neighbours = (
+            chain
+            for chain in self.chains
+            if len(chain.steps) == 2 and chain.steps[1].function in _SHIFTS
+            if not has_several(chain.earlier)
+        )
+        return [*islice(pairs, _MOST_PAIRS), *islice(neighbours, _MOST_PAIRS)]
+
+    @cached_property
+    def endings(self) -> list[Step]:
+        """All that give values, but `diff`. A date is listed as its cell's text."""
+        dates = set(self.problem.typed["O"]) - set(self.problem.typed["N"])
+        steps = self._without_argument(gives_rows=False)
+        return [step for step in steps if step.column not in dates]
+
+    @cached_property
+    def differences(self) -> list[Step]:
+        return [Step(_DIFF, NO_TOKEN, column) for column in self.problem.typed["N"]]
+
+    def arguments(self, chain: Chain, step: Step) -> tuple[Any, ...] | None:
+        """Of a step that takes no entity, after a chain; None if it is not offered there."""
+        rows = (chain.earlier, chain.rows) if step.function == _DIFF else (chain.rows,)
+        arguments = rows if step.column == NO_TOKEN else (*rows, self.problem.values[step.column])
+        is_offered = self._functions[step.function].is_offered(self._table, *arguments)
+        return arguments if is_offered else None
+
+    def run(self, step: Step, arguments: tuple[Any, ...]) -> Any:
+        return self._functions[step.function].run(self._table, *arguments)
+
+    def _without_argument(self, gives_rows: bool) -> list[Step]:
+        return [
+            Step(token, NO_TOKEN, column)
+            for token, (parameters, own, _, _) in self._functions.items()
+            if own == gives_rows and len(parameters) < 3
+            for column in (self.problem.typed[parameters[1]] if parameters[1:] else [NO_TOKEN])
+        ]
+
+    @cached_property
+    def _selections(self) -> list[Step]:
+        return self._without_argument(gives_rows=True)
+
+    @cached_property
+    def _filters(self) -> list[tuple[Step, int, int]]:
+        """Each with its rows and its entity's words."""
+        problem, table, found = self.problem, self._table, []
+        for token, (parameters, gives_rows, run, is_offered) in self._functions.items():
+            if not gives_rows or len(parameters) < 3:
+                continue
+            for entity, column in product(*map(problem.typed.__getitem__, parameters[1:])):
+                arguments = table, table.all_rows, problem.values[entity], problem.values[column]
+                rows = run(*arguments) if is_offered(*arguments) else table.all_rows
+                if rows != table.all_rows and (rows or self._keeps_empty):
+                    found.append((Step(token, entity, column), rows, problem.spans[entity]))
+        return found
+
+    def _extended(self, chain: Chain) -> Iterator[Chain]:
+        steps, rows, used, _ = chain
+        if used >= 0 and has_several(rows):
+            for step, kept, span in self._filters:
+                if span & -span > used and rows & kept != rows and self._may_keep(step, rows, kept):
+                    yield Chain((*steps, step), rows & kept, used | span, rows)
+        if rows not in self._moves:
+            offered = ((step, self.arguments(chain, step)) for step in self._selections)
+            results = ((step, self.run(step, own)) for step, own in offered if own)
+            self._moves[rows] = [(step, own) for step, own in results if own and own != rows]
+        for step, result in self._moves[rows]:
+            if used >= 0 or step.function in (*_SHIFTS, _SAME) or step.column == NO_TOKEN:
+                yield Chain((*steps, step), result, -1, rows)
+
+    def _may_keep(self, step: Step, rows: int, kept: int) -> bool:
+        return rows & kept != 0 or (self._keeps_empty and step.function in _COMPARISONS)
+
+    def _compared(self, chains: list[Chain]) -> Iterator[Chain]:
+        """The rows with more, or less, than a named row has."""
+        comparisons = [token for token in _COMPARISONS if token in self._functions]
+        for (first,), row, used, _ in chains:
+            if first.function not in NEED_NONE or has_several(row) or self._keeps_empty:
+                continue
+            for token, column in product(comparisons, self.problem.typed["O"]):
+                view: Any = self.problem.values[column]
+                if row & view.present and column != first.column:
+                    own, table = Values(view.kind, (*view.at(row),)), self._table
+                    if rows := self._functions[token].run(table, table.all_rows, own, view):
+                        steps = (
+                            first,
+                            Step(_HOP, NO_TOKEN, column),
+                            Step(token, RESULT, column, True),
+                        )
+                        yield Chain(steps, rows, used, row)
+
+    def _go_together(self, first: Chain, second: Chain) -> bool:
+        """Two named rows of one column, or two extremes of one, or a named row and an extreme."""
+        (a,), (b,) = first.steps, second.steps
+        if first.used > 0 and second.used > 0:
+            are_named = {a.function, b.function} <= NEED_NONE
+            return are_named and a.column == b.column and not first.used & second.used
+        if first.used > 0:
+            return a.function in NEED_NONE
+        return a.column == b.column
+
+
+def program_tokens(problem: Problem, steps: tuple[Step, ...]) -> Tokens:
+    tokens: list[int] = []
+    for result, (function, argument, column, restarts) in enumerate(steps, len(problem.values)):
+        rows = ALL_ROWS if restarts or not tokens else result - 1
+        tokens += [OPEN, function, *[result - 2] * (function == _DIFF), rows]
+        tokens += [result - 1 if t == RESULT else t for t in (argument, column) if t != NO_TOKEN]
+        tokens.append(CLOSE)
+    return (*tokens, END)

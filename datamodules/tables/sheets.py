@@ -1,0 +1,212 @@
+"""A user's CSV, TSV or xlsx file, as a header and rows of text."""
+
+import csv
+import datetime
+import io
+import re
+import warnings
+import zipfile
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from lit_rl.core.errors import UserError, did_you_mean, require
+from lit_rl.core.files import read_text
+
+from .quantities import spell
+
+MOST_ROWS, MOST_COLUMNS, MOST_CELLS, MOST_BYTES = 200_000, 100, 2_000_000, 100 * 2**20
+
+_DELIMITERS = "\t;,|"
+_SAMPLE = 200
+_UNCALCULATED = re.compile(rb"</f>(?:</c>|<v ?/>|<v></v>)")
+_NUMBER = re.compile(r"[-+]?(?!(?:19|20)\d\d$)\d[\d.,]*")
+
+_Line = tuple[int, list[str]]
+
+
+class Typed(str):
+    """A cell that a workbook holds as a number or a date, so that its spelling is ours."""
+
+
+class Sheet(NamedTuple):
+    header: list[str]
+    rows: list[list[str]]
+    lines: list[int]
+    """Where each row starts in the file."""
+    delimiter: str
+    notes: list[str]
+    """What was left out, or taken for granted."""
+
+
+def read_sheet(path: Path, name: str | None = None) -> Sheet:
+    """Leaves out titles, footnotes, and empty rows and columns. `name` is of a workbook's sheet."""
+    try:
+        with path.open("rb") as file:
+            start, size = file.read(8), path.stat().st_size
+    except OSError as error:
+        raise UserError(f"{path}: {error.strerror}") from error
+    require(size <= MOST_BYTES, f"{path}: is larger than the limit of {MOST_BYTES >> 20} MB")
+    require(
+        not start.startswith(b"\xd0\xcf"), f"{path}: is an old or locked workbook: save it as xlsx"
+    )
+    require(not start.startswith(b"%PDF-"), f"{path}: is a PDF: save the table as CSV or xlsx")
+    notes: list[str] = []
+    if start.startswith(b"PK\x03\x04"):
+        delimiter, lines = "", _filled(path, _workbook_lines(path, name, notes))
+    else:
+        require(name is None, f"{path}: is no workbook, and has no sheet {name}")
+        text = read_text(path)
+        delimiter = text[4] if (is_named := re.match("sep=.\n", text)) else _delimiter(text)
+        lines = _filled(path, islice(_text_lines(path, text, delimiter), bool(is_named), None))
+    require(bool(lines), f"{path}: is empty")
+    (_, header), *lines = _without_margins(path, lines, notes)
+    require(bool(lines), f"{path}: has a header, but no rows")
+    _check_lengths(path, header, lines)
+    width = max(len(row) for _, row in lines)
+    rows = [row + [""] * (max(width, len(header)) - len(row)) for _, row in lines]
+    header += [""] * (width - len(header))
+    kept = [column for column, own in enumerate(header) if own or any(row[column] for row in rows)]
+    if len(kept) < len(header):
+        rows = [[row[column] for column in kept] for row in rows]
+    names = [header[column] or f"column {column + 1}" for column in kept]
+    return Sheet(names, rows, [number for number, _ in lines], delimiter, notes)
+
+
+def _delimiter(text: str) -> str:
+    """The one that gives most of the first lines one length."""
+    lines = [line for line in text[:1_000_000].split("\n", _SAMPLE)[:_SAMPLE] if line.strip()]
+
+    def agreeing(delimiter: str) -> int:
+        try:
+            rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+            return max(Counter(len(row) for row in rows if len(row) > 1).values(), default=0)
+        except csv.Error:
+            return 0
+
+    best = max(_DELIMITERS, key=agreeing)
+    return best if 3 * agreeing(best) > len(lines) or best == "," else "\t"
+
+
+def _text_lines(path: Path, text: str, delimiter: str) -> Iterator[_Line]:
+    rows = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
+    start = 1
+    try:
+        for row in rows:
+            yield start, [" ".join(cell.split()) for cell in row]
+            start = rows.line_num + 1
+    except csv.Error as error:
+        raise UserError(
+            f"{path}, line {start}: {error}; is a quote left open, or not doubled?"
+        ) from error
+
+
+def _workbook_lines(path: Path, name: str | None, notes: list[str]) -> Iterator[_Line]:
+    import openpyxl
+
+    try:
+        with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
+            archive = zipfile.ZipFile(file)
+            size = sum(member.file_size for member in archive.infolist())
+            require(size <= 2 * MOST_BYTES, f"{path}: unpacks to over {2 * MOST_BYTES >> 20} MB")
+            book = openpyxl.load_workbook(file, read_only=True, data_only=True)
+            sheets = {own.title: own for own in book.worksheets}
+            hint = did_you_mean(name or "", sheets) or f"; it has {', '.join(sheets)}"
+            require(name is None or name in sheets, f"{path}: has no sheet {name}{hint}")
+            sheet: Any = sheets[
+                name or next(t for t in sheets if sheets[t].sheet_state == "visible")
+            ]
+            if name is None and len(sheets) > 1:
+                notes.append(
+                    f"Read the sheet {sheet.title}, of {len(sheets)}: --sheet picks another."
+                )
+            require((sheet.max_row or 0) <= MOST_ROWS + _SAMPLE or size < 2**24, _too_long(path))
+            xml = archive.read(sheet._worksheet_path)
+            require(
+                not _UNCALCULATED.search(xml),
+                f"{path}: has formulas that were never calculated: open it, and save it again",
+            )
+            sheet.reset_dimensions()
+            for number, row in enumerate(sheet.iter_rows(), start=1):
+                yield number, [*map(_cell_text, row)]
+    except UserError:
+        raise
+    except Exception as error:  # Zip, XML and openpyxl raise many kinds.
+        raise UserError(f"{path}: not an xlsx workbook, or damaged") from error
+
+
+def _cell_text(cell: Any) -> str:
+    value = cell.value
+    if value is None or isinstance(value, str | bool):
+        return "" if value is None else " ".join(str(value).split())
+    if isinstance(value, int | float):
+        is_share = "%" in (cell.number_format or "")
+        return Typed(spell(round(100.0 * value, 10)) + "%" if is_share else spell(float(value)))
+    return Typed(str(value).removesuffix(" 00:00:00" * isinstance(value, datetime.datetime)))
+
+
+def _too_long(path: Path) -> str:
+    return f"{path}: is past the limit of {MOST_ROWS:,} rows or {MOST_CELLS:,} cells"
+
+
+def _filled(path: Path, lines: Iterable[_Line]) -> list[_Line]:
+    kept, cells = [], 0
+    for number, row in lines:
+        while len(row) > MOST_COLUMNS and not row[-1]:
+            row.pop()
+        if len(row) > MOST_COLUMNS:
+            raise UserError(f"{path}, line {number}: is past the limit of {MOST_COLUMNS} columns")
+        if any(row):
+            kept.append((number, row))
+            cells += len(row)
+            if len(kept) > MOST_ROWS + 1 or cells > MOST_CELLS + MOST_COLUMNS:
+                raise UserError(_too_long(path))
+    return kept
+
+
+def _without_margins(path: Path, lines: list[_Line], notes: list[str]) -> list[_Line]:
+    """From the header to the last row. A title or a footnote fills fewer cells, from the left."""
+
+    def filled(row: list[str]) -> int:
+        return len(row) - row.count("")
+
+    sample = [row for _, row in lines[:_SAMPLE]]
+    most, usual = max(map(filled, sample)), Counter(map(len, sample[::-1])).most_common(1)[0][0]
+    most = min(most, usual) if usual > 1 else most
+    left = min(next(place for place, cell in enumerate(row) if cell) for row in sample)
+
+    def is_sparse(row: list[str]) -> bool:
+        return filled(row) < most and (row[left] != "" or filled(row) < most - 1)
+
+    gaps = [n for n in range(1, min(len(lines), 12)) if lines[n][0] > lines[n - 1][0] + 1]
+    start = max([n for n in gaps if all(is_sparse(row) for _, row in lines[:n])], default=0)
+    while is_sparse(row := lines[start][1]) and (2 * filled(row) <= most or len(row) < usual):
+        start += 1
+    number, header = lines[start]
+    numbers = sum(bool(_NUMBER.fullmatch(cell)) for cell in header)
+    if numbers == filled(header) or (numbers and start and filled(lines[start - 1][1]) > 1):
+        above = f"line {lines[start - 1][0]} has too few cells, and " if start else ""
+        raise UserError(f"{path}: which line is the header? {above}line {number} holds numbers")
+
+    end = len(lines)
+    while end > start + 2 and most > 1 and filled(lines[end - 1][1]) == 1:
+        end -= 1
+    while end < len(lines) and lines[end][0] == lines[end - 1][0] + 1 and len(lines[end][1]) > 1:
+        if len(max(lines[end][1], key=len).split()) > 3 or ":" in lines[end][1][0]:
+            break
+        end += 1  # A row with empty cells.
+    for side, left_out in (("above the header", lines[:start]), ("below the table", lines[end:])):
+        if left_out:
+            notes.append(f"Left out {len(left_out)} line(s) {side}, from line {left_out[0][0]}.")
+    return lines[start:end]
+
+
+def _check_lengths(path: Path, header: list[str], lines: list[_Line]) -> None:
+    for number, row in lines:
+        if len(row) > len(header) and any(row[len(header) :]):
+            raise UserError(
+                f"{path}, line {number}: has {len(row)} cells, and the header {len(header)}: "
+                "is a delimiter in a cell that is not in quotes?"
+            )

@@ -1,0 +1,117 @@
+"""A table, and the views that each of its columns gets."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from .quantities import Date, dates_in, declared_number, numbers_in, plain_number
+from .views import View
+from .wording import stems
+
+Grid = Sequence[Sequence[str]]
+
+BLANKS = frozenset({"", "-", "--", "\u2013", "\u2014", "\u2212", "?", "n/a", "na", "null", "nan"})
+"""In lower case. They don't keep a column from being one of numbers."""
+
+_LEAST_FILLED = 0.2
+_LONG = 10
+"""Words. Such a cell gives no number."""
+_DAY_FIRST = re.compile(r"\b(?:1[3-9]|[23]\d)[-/.]\d\d?[-/.]\d{4}")
+_DIGIT = re.compile(r"\d")
+_TOTALS = re.compile(r"(?:grand |career )?(?:totals?|sum)\b:?(?: \(.*\))?\*?", re.IGNORECASE)
+
+
+class Table:
+    """Rows of equal length.
+
+    Args:
+        kinds: `text` or `real` for each column, which then has that one view. By default a column
+            has a view of each kind of value that a fifth of its cells hold.
+    """
+
+    def __init__(self, header: Sequence[str], rows: Grid, kinds: Sequence[str] = ()) -> None:
+        self.header, self.rows, self.kinds = header, rows, kinds
+        self.all_rows = (1 << len(rows)) - 1
+
+    @cached_property
+    def header_words(self) -> list[tuple[str, ...]]:
+        return [tuple(stems(name)) for name in self.header]
+
+    @cached_property
+    def views(self) -> list[View]:
+        views: list[View] = []
+        for column in range(len(self.header)):
+            cells = [row[column].strip() for row in self.rows]
+            kind = self.kinds[column] if self.kinds else None
+            views += [view for view in _views(column, cells, kind) if view.present]
+        return views
+
+    @cached_property
+    def text(self) -> str:
+        """The lines of all string views."""
+        return "".join(view.text for view in self.views if view.kind == "string")
+
+    @cached_property
+    def vocabulary(self) -> dict[str, list[str]]:
+        """The cells' words, by their first letters."""
+        by_start: dict[str, list[str]] = {}
+        for word in dict.fromkeys(filter(str.isalpha, self.text.split())):
+            by_start.setdefault(word[:2], []).append(word)
+        return by_start
+
+
+def is_totals(row: Sequence[str]) -> bool:
+    return any(_TOTALS.fullmatch(cell.strip()) for cell in row[:3])
+
+
+def data_rows(header: Sequence[str], rows: Grid) -> list[int]:
+    """The numbers of all but empty rows, repeats of the header, and a last row of totals."""
+    names = [name.strip().casefold() for name in header]
+    last = names[-1]
+    kept = [
+        number
+        for number, row in enumerate(rows)
+        if any(map(str.strip, row))
+        and (row[-1].strip().casefold() != last or not all(map(_repeats, row, names)))
+    ]
+    return kept[:-1] if len(kept) > 2 and is_totals(rows[kept[-1]]) else kept
+
+
+def _repeats(cell: str, name: str) -> bool:
+    return cell.strip().casefold() in (name, "")
+
+
+def _views(column: int, cells: list[str], kind: str | None) -> Iterator[View]:
+    filled = [cell for cell in dict.fromkeys(cells) if cell.lower() not in BLANKS]
+    if kind == "real":
+        yield View(column, "number", "number", [*map(declared_number, cells)])
+        return
+    if kind is None and filled and all(plain_number(cell) is not None for cell in filled):
+        plain = {cell: plain_number(cell) for cell in filled}
+        yield View(column, "number", "number", [*map(plain.get, cells)])
+        return
+    yield View(column, "string", "string", [cell or None for cell in cells])
+    if kind is None:
+        for part, found in _quantities(filled).items():
+            values = [*map(found.get, cells)]
+            if len(values) - values.count(None) >= _LEAST_FILLED * len(values):
+                yield View(column, part, "date" if part == "date" else "number", values)
+
+
+def _quantities(cells: list[str]) -> dict[str, dict[str, float | Date]]:
+    """By each part, the cells that have it. A date's number is its year."""
+    found: dict[str, dict[str, float | Date]] = {"number": {}, "number2": {}, "date": {}}
+    day_first = any(map(_DAY_FIRST.search, cells[:1000]))
+    for cell in cells:
+        if len(cell.split()) >= _LONG or not (len(cell) < 10 or _DIGIT.search(cell)):
+            continue
+        date, _ = next(dates_in(cell.lower(), day_first), (None, None))
+        if date:
+            found["date"][cell] = date
+        numbers = [float(date.year)] * bool(date.year) if date else numbers_in(cell)
+        for part, number in zip(("number", "number2"), numbers, strict=False):
+            found[part][cell] = number
+    if len(found["date"]) >= _LEAST_FILLED * len(cells):
+        years = (cell for cell in cells if len(cell) == 4 and cell.isascii() and cell.isdigit())
+        found["date"] |= {cell: Date(int(cell)) for cell in years}
+    return found

@@ -1,0 +1,145 @@
+"""A column, read as values of one kind. A set of rows is an integer, with bit i for row i."""
+
+import operator
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from lit_rl.core.records import Array
+
+from .quantities import Date, spell
+from .wording import phrase, stemmed_lines, stems
+
+Kind = Literal["string", "number", "date", "num"]
+Relation = Callable[[Any, Any], bool]
+
+_MOST_KEPT = 256
+
+
+class Values(NamedTuple):
+    """A list. No function takes one of the kind `num`."""
+
+    kind: Kind
+    items: tuple[Any, ...]
+    patterns: tuple[str, ...] = ()
+    """What a cell's line must hold to contain one of the strings. By default, its words."""
+
+    @property
+    def texts(self) -> tuple[str, ...]:
+        return tuple(map(spell, self.items))
+
+
+def row_numbers(rows: int) -> list[int]:
+    return [number for number, bit in enumerate(bin(rows)[:1:-1]) if bit == "1"]
+
+
+def lowest_row(rows: int) -> int:
+    return (rows & -rows).bit_length() - 1
+
+
+def has_several(rows: int) -> bool:
+    return rows & (rows - 1) != 0
+
+
+class View:
+    """Values are kept as ranks, and those as bit planes, so that an extreme takes log(rows) steps.
+
+    Args:
+        column: Its number in the table.
+        part: What tells it from the column's other views: string, number, number2 or date.
+        values: Of each row; None where it has none.
+    """
+
+    def __init__(self, column: int, part: str, kind: Kind, values: Sequence[Any]) -> None:
+        self.column, self.part, self.kind, self.values = column, part, kind, values
+        self.distinct: list[Any] = sorted(set(values) - {None})
+        ranks = {value: rank for rank, value in enumerate(self.distinct)} | {None: -1}
+        self.ranks = np.array([ranks[value] for value in values], np.int32)
+        self.present = _bits(self.ranks >= 0)
+        self._kept: dict[tuple[Relation, Values], int] = {}
+
+    @cached_property
+    def lines(self) -> list[str]:
+        """Of each distinct string."""
+        return stemmed_lines(self.distinct)
+
+    @cached_property
+    def text(self) -> str:
+        return "".join(self.lines)
+
+    @cached_property
+    def _planes(self) -> list[int]:
+        places = range((len(self.distinct) - 1).bit_length())
+        return [_bits(self.ranks >> place & 1) for place in reversed(places)]
+
+    def at(self, rows: int) -> list[Any]:
+        """In the order of the rows, with repeats."""
+        return [self.values[row] for row in row_numbers(rows & self.present)]
+
+    def highest(self, rows: int) -> int:
+        rows &= self.present
+        for plane in self._planes:
+            rows = rows & plane or rows
+        return rows
+
+    def lowest(self, rows: int) -> int:
+        rows &= self.present
+        for plane in self._planes:
+            rows = rows & ~plane or rows
+        return rows
+
+    def count_distinct(self, rows: int, most: int) -> int:
+        rows, count = rows & self.present, 0
+        while rows and count < most:
+            rows, count = rows & ~self.highest(rows) if has_several(rows) else 0, count + 1
+        return count
+
+    def commonest(self, rows: int) -> int:
+        """Those of the rows that hold one of their most frequent values."""
+        counts = np.bincount(self.ranks[row_numbers(rows & self.present)], None, len(self.distinct))
+        return rows & self.where(counts == counts.max())
+
+    def alike(self, row: int) -> int:
+        return _bits(self.ranks == self.ranks[row])
+
+    def where(self, holds: Sequence[bool] | Array) -> int:
+        """`holds` is of each distinct value."""
+        return _bits(np.append(holds, False)[self.ranks]) if self.distinct else 0
+
+    def related(self, relation: Relation, values: Values) -> int:
+        """Rows that equal or contain some item, or that compare so with every item."""
+        if (key := (relation, values)) not in self._kept:
+            if len(self._kept) == _MOST_KEPT:
+                self._kept.clear()
+            self._kept[key] = self._related(relation, values)
+        return self._kept[key]
+
+    def _related(self, relation: Relation, values: Values) -> int:
+        items, own = values.items, self.distinct
+        if relation is operator.contains:
+            sought = values.patterns or [phrase(words) for words in map(stems, items) if words]
+            if not (sought := [pattern for pattern in sought if pattern in self.text]):
+                return 0
+            return self.where([any(map(line.__contains__, sought)) for line in self.lines])
+        if self.kind == "date":
+            some = any if relation is operator.eq else all
+            return self.where([some(_compare(relation, a, b) for b in items) for a in own])
+        if relation is operator.eq:
+            holds = [*map(set(items).__contains__, own)]
+        else:
+            bound = max(items) if relation(1, 0) else min(items)
+            holds = [relation(value, bound) for value in own]
+        return self.where(holds) if any(holds) else 0
+
+
+def _compare(relation: Relation, cell: Date, given: Date) -> bool:
+    """On the parts that `given` has: all of May 2001 is equal to it. A cell may lack the year."""
+    first = 0 if cell.year else 1
+    parts = [(own, other) for own, other in zip(cell[first:], given[first:], strict=True) if other]
+    return bool(parts) and relation(*zip(*parts, strict=True))
+
+
+def _bits(flags: Array) -> int:
+    return int.from_bytes(np.packbits(flags, bitorder="little").tobytes(), "little")

@@ -1,0 +1,89 @@
+"""The words of questions, headers and cells, in the form in which they are compared."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from functools import lru_cache
+
+from lit_rl.text.prose import FUNCTION_WORDS
+
+MONTHS = """january february march april may june july august september october november
+    december""".split()
+STOP_WORDS = FUNCTION_WORDS | {"many", "much", "doe", "s", "this", "ha", "wa", "will", "also"}
+
+_TOKEN = re.compile(r"(?:(?<![^\s(])[+-])?\d+(?:[.,:]\d+)*[^\W\d_]*|[^\W_]+|[#%\n]")
+_POSSESSIVE = re.compile(r"'s\b")
+_ACCENTS = re.compile("[\u0300-\u036f]")
+_THOUSANDS = re.compile(r"[+-]?\d{1,3}(?:,\d{3})+(?:\.\d+)?")
+_LETTERS = str.maketrans(
+    {"\u2019": "'", "\u00f8": "o", "\u0142": "l", "\u0111": "d", "\u0131": "i", "\u00e6": "ae"}
+    | dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", "-")
+)
+_SAME = {month[:3]: month for month in MONTHS} | {
+    "sept": "september",
+    "won": "win",
+    "lost": "loss",
+    "lose": "loss",
+    "loses": "loss",
+    "pts": "point",
+    "pos": "position",
+    "yds": "yard",
+    "avg": "average",
+    "men": "man",
+    "women": "woman",
+}
+
+
+def tokens(text: str) -> list[str]:
+    """Lower case, without accents and most marks. Numbers and times stay whole.
+
+    >>> tokens("Núñez's 60,000 at 3:45?")
+    ['nunez', '60,000', 'at', '3:45']
+    """
+    return _tokens(text.replace("\n", " "))
+
+
+def stems(text: str) -> list[str]:
+    return [*map(stem, tokens(text))]
+
+
+def stemmed_lines(texts: Sequence[str]) -> list[str]:
+    """`^ its stems $` for each text. Both `phrase` and `whole` are substrings of such a line."""
+    joined = "\n".join(text.replace("\n", " ") for text in texts)
+    lines = " ".join(["^", *map(stem, _tokens(joined)), "$"]).replace("\n", "$\n^")
+    return lines.split("\n") if texts else []
+
+
+def phrase(words: Sequence[str]) -> str:
+    return f" {' '.join(words)} "
+
+
+def whole(words: Sequence[str]) -> str:
+    return f"^{phrase(words)}$"
+
+
+@lru_cache(maxsize=1 << 17)
+def stem(token: str) -> str:
+    """Without a plural's ending, or a number's commas."""
+    if token in _SAME:
+        return _SAME[token]
+    if not token.isalpha():
+        return token.replace(",", "") if _THOUSANDS.fullmatch(token) else token
+    if len(token) < 4 or not token.endswith("s") or token.endswith(("ss", "us", "is")):
+        return token
+    if token.endswith("ies") and token not in ("ties", "movies", "series"):
+        return token[:-3] + "y"
+    return token[:-2] if token.endswith(("ches", "shes", "sses", "xes")) else token[:-1]
+
+
+def are_akin(first: str, second: str) -> bool:
+    """Whether two stems begin alike, as `directed` and `director` do."""
+    shared = max(4, min(len(first), len(second)) - 2)
+    return first[:shared] == second[:shared] and len(first) > 3 and first.isalpha()
+
+
+def _tokens(text: str) -> list[str]:
+    text = text.casefold()
+    if not text.isascii():
+        text = _ACCENTS.sub("", unicodedata.normalize("NFKD", text)).translate(_LETTERS).lower()
+    return _TOKEN.findall(_POSSESSIVE.sub("", text))

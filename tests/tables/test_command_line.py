@@ -1,0 +1,83 @@
+import json
+from pathlib import Path
+
+import pytest
+from helpers import ROOT, results, smallest
+
+EXAMPLES = ROOT / "docs/examples"
+FERRIES = f"--table={EXAMPLES / 'ferries.csv'}"
+
+
+def asked(cli, question, *options):
+    return json.loads(cli("ask", question, "--json", *(options or [FERRIES])).out)
+
+
+@pytest.mark.parametrize("agent", ["zoo:mapo/wtq", "zoo:mapo/wtq-ranker"])
+def test_ask_shows_the_answer_the_program_and_the_rows(cli, agent):
+    question = "How many ferries have a speed above 17?"
+    record = asked(cli, question, FERRIES, f"--ckpt_path={agent}")
+    assert record["answer"] == ["3"] and 0.5 < record["probability"] <= 1
+    assert record["program"][-1] == "(count v0)" and "17 [Speed]" in record["program"][0]
+    assert [(row["line"], row["cells"][0]) for row in record["rows"]] == [
+        *((4, "Skerry"), (5, "Halcyon"), (7, "Bramble"))
+    ]
+    shown = cli("ask", question, FERRIES, f"--ckpt_path={agent}").out
+    assert shown.startswith("Answer: 3\n") and "v1 = (count v0)" in shown and "Bramble" in shown
+
+
+@pytest.mark.parametrize(
+    ("question", "reason"),
+    [
+        ("What is the meaning of life?", "names no column and no cell"),
+        ("What is the speed of Albatross?", "the table has no Albatross"),
+    ],
+)
+def test_a_question_with_no_program_says_so(cli, question, reason):
+    record = asked(cli, question)
+    assert (record["answer"], record["program"]) == ([], None) and reason in record["reason"]
+    assert cli("ask", question, FERRIES).out.startswith("No program answers this")
+
+
+def test_a_large_table_is_answered_and_only_some_of_its_rows_are_shown(cli):
+    rows = (f"item{row},{'red' if row % 4 else 'blue'},{row * 7 % 20011}" for row in range(20_000))
+    Path("big.csv").write_text("\n".join(["Name,Colour,Price", *rows]))
+    record = asked(cli, "How many are blue?", "--table=big.csv")
+    assert (record["answer"], record["row_count"], len(record["rows"])) == (["5000"], 5000, 1000)
+
+
+def test_a_tables_text_stays_text(cli):
+    Path("odd.csv").write_text('Name\x1b[2J,v0 ) <END>,Price\n"a\x1b[31m",x,1\nb,y,2\n')
+    shown = cli("ask", "Which name has the lowest price?", "--table=odd.csv").out
+    assert shown.startswith("Answer: a?[31m") and "\x1b" not in shown
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["ask", "x?"], "one of the arguments --document --table is required"),
+        (["ask", "x?", FERRIES, "--mode=hard"], "--mode goes with --document"),
+        (["ask", " ? ", FERRIES], "the question is empty"),
+        (["ask", "why " * 64, FERRIES], "more than 63 words"),
+        (["ask", "x?", "--table=gone.csv"], "gone.csv: No such file"),
+        (["ask", "x?", FERRIES, "--ckpt_path=zoo:imrc/scratch"], "not answer questions about tab"),
+        (["fit", "-c", "mapo/quick", "--data.expressions=9"], "expressions must be from 1 to 6"),
+        (["fit", "-c", "mapo/quick", "--data.root=."], "holds neither data/ and csv/"),
+        (["fit", "-c", "mapo/quick-ranker", "--model.objective=reinforce"], "draws no samples"),
+        (["test", "--ckpt_path=zoo:mapo/wtq", f"--data.test={EXAMPLES}/ferries.csv"], "no quest"),
+    ],
+)
+def test_a_mistake_gives_one_line(cli, arguments, cause):
+    refused = cli(*arguments, status=2)
+    assert cause in refused.err and refused.err.count("\n") == 1
+
+
+@pytest.mark.parametrize("agent", ["wtq", "wtq-ranker"])
+def test_a_zoo_agent_is_tested_and_tuned_on_a_users_own_questions(cli, agent):
+    own = EXAMPLES / "ferry-questions.csv"
+    cli("test", f"--ckpt_path=zoo:mapo/{agent}", f"--data.test={own}", "--run_dir=run")
+    assert results("run")["metrics"]["test/score"] >= 0.7
+    assert results("run")["tasks"][0]["answer"] == ["Halcyon"]
+    start = f"--init_from=zoo:mapo/{agent}", f"--data.train={own}", *smallest(f"mapo/{agent}")
+    cli("fit", "-c", f"mapo/{agent}", *start, "--run_dir=tuned")
+    tuned = "--ckpt_path=tuned/checkpoints/best.ckpt"
+    assert asked(cli, "Which ferry has the highest speed?", FERRIES, tuned)["answer"] == ["Halcyon"]
