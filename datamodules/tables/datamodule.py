@@ -40,8 +40,8 @@ class TableData(TaskDataModule):
         table: The table of those of your questions that name none.
         decimal: The decimal mark of your tables, where they leave it open.
         dates: The order of day and month, likewise.
-        dialect: All 23 functions, or WikiSQL's 10, whose `hop` keeps repeats. By default, the
-            data set's own.
+        dialect: The paper's 23 functions, its 10 for WikiSQL, or the 23 with three of ours. By
+            default it is `extended`, unless the data set is WikiSQL.
         expressions: The most that a program may have.
         features: Ours, or the paper's few; `blind` hides the question.
         triggers: The search tries only the functions that a word of the question calls for.
@@ -72,7 +72,7 @@ class TableData(TaskDataModule):
         allow_seen: bool = False,
     ) -> None:
         super().__init__(allow_seen)
-        dialect = dialect or ("wikisql" if dataset == "wikisql" else "wtq")
+        dialect = dialect or ("wikisql" if dataset == "wikisql" else "extended")
         self.language = Language(dialect, expressions, features, triggers)
         files = {"train": train, "valid": valid, "test": test}
         self._sources = Sources(dataset, root, files, table, Reader(None, decimal, dates))

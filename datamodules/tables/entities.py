@@ -167,7 +167,7 @@ def _numbers(words: Sequence[str]) -> Iterator[tuple[tuple[float, ...], int, Ori
             number = float(_CARDINAL.get(word) or SCALES.get(word, 0))
             if word in _TENS and words[end : end + 1] and words[end] in _UNITS[1:10]:
                 number, end = number + _CARDINAL[words[end]], end + 1
-        elif word.lstrip("+-")[:1].isdigit() and (numbers := numbers_in(word)):
+        elif word.lstrip("+-.")[:1].isdigit() and (numbers := numbers_in(word)):
             number = numbers[0]
             origin = "ordinal" if word.endswith(("st", "nd", "rd", "th")) else "digits"
         else:

@@ -13,7 +13,7 @@ from .views import has_several
 _RESULT = "gives_none gives_one gives_two gives_many gives_all repeats option of_several".split()
 _FIT = """name_1 name_2 name_3 triggered trigger_before trigger_after column_just_before
     column_before column_just_after column_after column_in_entity trigger_near_column
-    trigger_after_column found_here one_here""".split()
+    trigger_after_column found_here one_here time_rises time_falls""".split()
 _STATE = """all_rows latest unused one_row reused covered entity_left column_left computed
     after_value""".split()
 CHOICE_FEATURES = [*_RESULT, *_FIT, *_STATE]
@@ -22,6 +22,8 @@ RESULT_KINDS = 2 ** len(_RESULT)
 PAPER_FEATURES = BIT["name_1"] | BIT["name_2"] | BIT["name_3"]
 """How many words of a column's name are in the question."""
 
+TIME_ORDERS = {0: 0, 1: BIT["time_rises"], -1: BIT["time_falls"]}
+
 _SIZES = [BIT["gives_none"], BIT["gives_one"], BIT["gives_two"], 0, 0, BIT["gives_many"]]
 _NAMED = [0, BIT["name_1"], BIT["name_1"] | BIT["name_2"], PAPER_FEATURES]
 
@@ -29,7 +31,7 @@ _NAMED = [0, BIT["name_1"], BIT["name_1"] | BIT["name_2"], PAPER_FEATURES]
 def fit_features(problem: Problem, function: int, argument: int, column: int) -> int:
     """Of a function with an entity and a view, either of which may be `NO_TOKEN`."""
     trigger = problem.spans[function]
-    features = BIT["triggered"] if trigger else 0
+    features = (BIT["triggered"] if trigger else 0) | TIME_ORDERS[problem.table.time_order]
     mention = 0
     if column != NO_TOKEN:
         mention, matched, _, _ = problem.mentions[problem.table.views[column - FIRST_VIEW].column]

@@ -142,6 +142,25 @@ FUNCTIONS: dict[str, Function] = {
     "diff": Function("RRN", False, _diff, _can_diff),
 }
 
+
+def _by_gaps(keeps_filled: bool) -> Function:
+    def run(table: Table, rows: int, view: View) -> int:
+        return rows & view.filled if keeps_filled else rows & ~view.filled
+
+    return Function("RC", True, run, lambda _, rows, view: rows & view.filled not in (0, rows))
+
+
+def _count_distinct(table: Table, rows: int, view: View) -> Values:
+    return _num(len(set(view.at(rows & view.filled))))
+
+
+EXTENSIONS: dict[str, Function] = {
+    "filter_filled": _by_gaps(keeps_filled=True),
+    "filter_blank": _by_gaps(keeps_filled=False),
+    "count_distinct": Function("RC", False, _count_distinct, _several_with),
+}
+"""Ours. The paper has none of them."""
+
 HOP_WITH_REPEATS = FUNCTIONS["hop"]._replace(
     run=lambda _, rows, view: Values(view.kind, tuple(view.at(rows)))
 )

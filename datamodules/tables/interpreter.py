@@ -6,7 +6,7 @@ from typing import Any
 
 from lit_rl.core.programs import CLOSE, END, NO_TOKEN, OPEN, Tokens
 
-from .features import BIT, PAPER_FEATURES, fit_features, result_features
+from .features import BIT, PAPER_FEATURES, TIME_ORDERS, fit_features, result_features
 from .functions import ACCEPTED, Function
 from .language import ALL_ROWS
 from .problem import FIRST_VIEW, Problem, Value
@@ -136,6 +136,7 @@ class Draft:
         state |= BIT["column_left"] * any(
             m.words and not m.words & covered for m in problem.mentions
         )
+        state |= TIME_ORDERS[problem.table.time_order]
         if self.calls and isinstance(last, int):
             state |= BIT["latest"] | BIT["one_row"] * (not has_several(last))
         elif self.calls:

@@ -7,15 +7,15 @@ from typing import Literal
 from lit_rl.core.errors import require
 from lit_rl.core.programs import MOST_EXPRESSIONS
 
-from .functions import FUNCTIONS, HOP_WITH_REPEATS, Function
+from .functions import EXTENSIONS, FUNCTIONS, HOP_WITH_REPEATS, Function
 
 VERSION = 1
 
-BUILTINS = ("(", ")", "<END>", "<ERROR>", "all_rows", *FUNCTIONS)
+BUILTINS = ("(", ")", "<END>", "<ERROR>", "all_rows", *FUNCTIONS, *EXTENSIONS)
 TOKEN = {name: token for token, name in enumerate(BUILTINS)}
 ALL_ROWS = TOKEN["all_rows"]
 
-Dialect = Literal["wtq", "wikisql"]
+Dialect = Literal["extended", "wtq", "wikisql"]
 Features = Literal["rich", "paper", "blind"]
 
 _WIKISQL = """hop filter_eq filter_str_contain_any filter_greater filter_less count maximum minimum
@@ -26,7 +26,7 @@ _WIKISQL = """hop filter_eq filter_str_contain_any filter_greater filter_less co
 class Language:
     """The fields are the options of `TableData` that have the same names."""
 
-    dialect: Dialect = "wtq"
+    dialect: Dialect = "extended"
     expressions: int = 4
     features: Features = "rich"
     triggers: bool = True
@@ -43,4 +43,5 @@ class Language:
         if self.dialect == "wikisql":
             own = {TOKEN[name]: FUNCTIONS[name] for name in _WIKISQL}
             return own | {TOKEN["hop"]: HOP_WITH_REPEATS}
-        return {TOKEN[name]: function for name, function in FUNCTIONS.items()}
+        named = FUNCTIONS | EXTENSIONS if self.dialect == "extended" else FUNCTIONS
+        return {TOKEN[name]: function for name, function in named.items()}

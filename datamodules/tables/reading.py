@@ -4,8 +4,6 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import get_args
 
-import numpy as np
-
 from lit_rl.core.programs import Constant, Reading
 
 from .entities import Entity, Origin
@@ -19,7 +17,7 @@ WORD_FEATURES = """in_table in_header starts_entity in_entity in_whole_cell numb
 _KINDS = "column string number date second_number".split()
 _COLUMN = """leftmost leftmost_text all_different few_different only_view has_numbers has_dates
     mostly_numbers years rising falling counts_rows has_gaps long_text small_numbers times
-    named half_named wholly_named phrase outdone first_named asked_for holds_entity holds_cell
+    full_names named half_named wholly_named phrase outdone first_named asked_for holds_entity holds_cell
     holds_list""".split()
 _ENTITY = "list long unplaced one_row in_one_column names_column stop_word inside_other".split()
 CONSTANT_FEATURES = [*_KINDS, *_COLUMN, *_ENTITY, *get_args(Origin)]
@@ -114,8 +112,6 @@ def _view_features(table: Table) -> list[int]:
         parts = {other.part: other for other in table.views if other.column == view.column}
         numbers = parts["number"].distinct if "number" in parts else []
         ordered = view if view.kind != "string" else parts.get("date") or parts.get("number")
-        changes = np.diff(ordered.ranks[ordered.ranks >= 0]) if ordered else np.zeros(0)
-        rises, falls = int((changes > 0).sum()), int((changes < 0).sum())
         cells = parts["string"].distinct[:50] if "string" in parts else []
         flags = (
             True,
@@ -129,14 +125,15 @@ def _view_features(table: Table) -> list[int]:
             numbers,
             "date" in parts,
             numbers and parts["number"].present.bit_count() > 0.8 * count,
-            numbers and numbers[0] >= 1500 and numbers[-1] <= 2100,
-            rises > 5 * falls,
-            falls > 5 * rises,
+            numbers and parts["number"].has_years,
+            ordered and ordered.trend > 0,
+            ordered and ordered.trend < 0,
             numbers and numbers[0] == 1 and 0.7 * count <= numbers[-1] <= count + 1,
-            view.present != table.all_rows,
+            view.filled != table.all_rows,
             sum(map(len, cells)) > 30 * len(cells),
             numbers and numbers[-1] <= 12,
             numbers and 2 * sum(":" in cell for cell in cells) > len(cells) > 0,
+            2 * sum(cell.istitle() and cell.count(" ") == 1 for cell in cells) > len(cells),
         )
         found.append(bits(flags))
     return found

@@ -11,8 +11,9 @@ from typing import Any, NamedTuple
 
 from lit_rl.core.programs import CLOSE, END, NO_TOKEN, OPEN, Tokens
 
+from .functions import EXTENSIONS
 from .language import ALL_ROWS, TOKEN
-from .problem import Problem
+from .problem import FIRST_VIEW, Problem
 from .triggers import NEED_NONE
 from .views import Values, has_several
 
@@ -23,6 +24,7 @@ _MOST_CHAINS, _MOST_PAIRS = 2000, 200
 _MOST_WORK = 20_000_000
 """Chains times rows, at one depth. It keeps a search of a large table to seconds."""
 _HOP, _DIFF, _SAME = TOKEN["hop"], TOKEN["diff"], TOKEN["same"]
+_FILLED, _EXTENSIONS = TOKEN["filter_filled"], frozenset(map(TOKEN.__getitem__, EXTENSIONS))
 _SHIFTS = TOKEN["next"], TOKEN["previous"]
 _COMPARISONS = TOKEN["filter_greater"], TOKEN["filter_less"]
 
@@ -52,7 +54,7 @@ class Search:
         self._functions = {
             token: function
             for token, function in language.functions.items()
-            if token in NEED_NONE or token in problem.triggers or not language.triggers
+            if token in NEED_NONE | {_FILLED} or token in problem.triggers or not language.triggers
         }
         self._keeps_empty = language.dialect == "wikisql"
         self._depth = min(language.expressions - 1, 3 if language.dialect == "wikisql" else 2)
@@ -64,10 +66,11 @@ class Search:
         """Shortest first."""
         levels = [[Chain((), self._table.all_rows)]]
         for _ in range(self._depth):
-            longer = (own for chain in levels[-1] for own in self._extended(chain))
-            levels.append([*islice(longer, self._most)])
-        if self.problem.language.expressions > 3:
-            levels.append([*islice(self._compared(levels[1]), self._most)])
+            extended = (own for chain in levels[-1] for own in self._extended(chain))
+            levels.append([*islice(extended, self._most)])
+        if self.problem.language.expressions > self._depth + 1 and not self._keeps_empty:
+            for longer in (self._compared(levels[1]), self._narrowed(levels[2])):
+                levels.append([*islice(longer, self._most)])
         return [chain for level in levels for chain in level]
 
     @cached_property
@@ -116,7 +119,14 @@ class Search:
             for token, (parameters, own, _, _) in self._functions.items()
             if own == gives_rows and len(parameters) < 3
             for column in (self.problem.typed[parameters[1]] if parameters[1:] else [NO_TOKEN])
+            if token not in _EXTENSIONS or self._is_named(column)
         ]
+
+    def _is_named(self, column: int) -> bool:
+        """Whether the question mentions that view's column, whose first view it is."""
+        views, number = self._table.views, column - FIRST_VIEW
+        is_first = not number or views[number - 1].column != views[number].column
+        return is_first and self.problem.spans[column] != 0
 
     @cached_property
     def _selections(self) -> list[Step]:
@@ -142,13 +152,17 @@ class Search:
             for step, kept, span in self._filters:
                 if span & -span > used and rows & kept != rows and self._may_keep(step, rows, kept):
                     yield Chain((*steps, step), rows & kept, used | span, rows)
-        if rows not in self._moves:
+        for step, result in self._selected(chain):
+            if used >= 0 or step.function in (*_SHIFTS, _SAME) or step.column == NO_TOKEN:
+                yield Chain((*steps, step), result, -1, rows)
+
+    def _selected(self, chain: Chain) -> list[tuple[Step, int]]:
+        """Each step that takes no entity and gives other rows, with those."""
+        if (rows := chain.rows) not in self._moves:
             offered = ((step, self.arguments(chain, step)) for step in self._selections)
             results = ((step, self.run(step, own)) for step, own in offered if own)
             self._moves[rows] = [(step, own) for step, own in results if own and own != rows]
-        for step, result in self._moves[rows]:
-            if used >= 0 or step.function in (*_SHIFTS, _SAME) or step.column == NO_TOKEN:
-                yield Chain((*steps, step), result, -1, rows)
+        return self._moves[rows]
 
     def _may_keep(self, step: Step, rows: int, kept: int) -> bool:
         return rows & kept != 0 or (self._keeps_empty and step.function in _COMPARISONS)
@@ -157,7 +171,7 @@ class Search:
         """The rows with more, or less, than a named row has."""
         comparisons = [token for token in _COMPARISONS if token in self._functions]
         for (first,), row, used, _ in chains:
-            if first.function not in NEED_NONE or has_several(row) or self._keeps_empty:
+            if first.function not in NEED_NONE or has_several(row):
                 continue
             for token, column in product(comparisons, self.problem.typed["O"]):
                 view: Any = self.problem.values[column]
@@ -170,6 +184,16 @@ class Search:
                             Step(token, RESULT, column, True),
                         )
                         yield Chain(steps, rows, used, row)
+
+    def _narrowed(self, chains: list[Chain]) -> Iterator[Chain]:
+        """An extreme of the rows that two entities name, or a neighbour of those that one does."""
+        for chain in chains:
+            first, second = chain.steps
+            is_edge = second.column == NO_TOKEN and second.function not in _SHIFTS
+            if first.function in NEED_NONE and (is_edge or second.function in NEED_NONE):
+                for step, rows in self._selected(chain):
+                    if is_edge == (step.function in _SHIFTS) and step.function != _SAME:
+                        yield Chain((*chain.steps, step), rows, -1, chain.rows)
 
     def _go_together(self, first: Chain, second: Chain) -> bool:
         """Two named rows of one column, or two extremes of one, or a named row and an extreme."""

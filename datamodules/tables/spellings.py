@@ -9,7 +9,7 @@ from lit_rl.core.errors import UserError
 
 from .quantities import MONTH_NUMBERS, Date
 from .sheets import Sheet, Typed
-from .table import BLANKS
+from .wording import BLANKS
 
 DecimalMark = Literal["point", "comma"]
 DateOrder = Literal["dmy", "mdy"]

@@ -6,19 +6,16 @@ from functools import cached_property
 
 from .quantities import Date, dates_in, declared_number, numbers_in, plain_number
 from .views import View
-from .wording import stems
+from .wording import BLANKS, stems
 
 Grid = Sequence[Sequence[str]]
-
-BLANKS = frozenset({"", "-", "--", "\u2013", "\u2014", "\u2212", "?", "n/a", "na", "null", "nan"})
-"""In lower case. They don't keep a column from being one of numbers."""
 
 _LEAST_FILLED = 0.2
 _LONG = 10
 """Words. Such a cell gives no number."""
 _DAY_FIRST = re.compile(r"\b(?:1[3-9]|[23]\d)[-/.]\d\d?[-/.]\d{4}")
 _DIGIT = re.compile(r"\d")
-_TOTALS = re.compile(r"(?:grand |career )?(?:totals?|sum)\b:?(?: \(.*\))?\*?", re.IGNORECASE)
+_TOTALS = re.compile(r"(?:(?:\w+ )?totals?|sum)\b:?(?: \(.*\))?\*?", re.IGNORECASE)
 
 
 class Table:
@@ -45,6 +42,12 @@ class Table:
             kind = self.kinds[column] if self.kinds else None
             views += [view for view in _views(column, cells, kind) if view.present]
         return views
+
+    @cached_property
+    def time_order(self) -> int:
+        """The `trend` of the first view of years or dates."""
+        views = sorted(self.views, key=lambda view: (view.column, view.kind != "date"))
+        return next((view.trend for view in views if view.kind == "date" or view.has_years), 0)
 
     @cached_property
     def text(self) -> str:

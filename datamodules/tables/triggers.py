@@ -25,6 +25,8 @@ _WORDS = {
     "filter_le": "most top within between through until to less fewer under below lower maximum",
     "filter_not_eq filter_str_contain_not_any": "not other besides except aside beside excluding"
     " non without didn doesn wasn weren isn aren outside apart no along",
+    "filter_blank": "not no without didn doesn don never blank missing",
+    "count_distinct": "many number different distinct unique",
     "count": "many number total count amount often",
     "sum": "all combine combined total sum together altogether overall many much",
     "average": "average mean",

@@ -10,7 +10,7 @@ import numpy as np
 from lit_rl.core.records import Array
 
 from .quantities import Date, spell
-from .wording import phrase, stemmed_lines, stems
+from .wording import BLANKS, phrase, stemmed_lines, stems
 
 Kind = Literal["string", "number", "date", "num"]
 Relation = Callable[[Any, Any], bool]
@@ -68,6 +68,24 @@ class View:
     @cached_property
     def text(self) -> str:
         return "".join(self.lines)
+
+    @cached_property
+    def filled(self) -> int:
+        """`present`, less the cells that hold a dash or the like."""
+        if self.kind != "string":
+            return self.present
+        return self.where([text.lower() not in BLANKS for text in self.distinct])
+
+    @cached_property
+    def trend(self) -> int:
+        """1 if it mostly rises down the table, -1 if it mostly falls, or else 0."""
+        changes = np.diff(self.ranks[self.ranks >= 0])
+        rises, falls = int((changes > 0).sum()), int((changes < 0).sum())
+        return (rises > 4 * falls) - (falls > 4 * rises)
+
+    @property
+    def has_years(self) -> bool:
+        return self.kind == "number" and self.distinct[0] >= 1500 and self.distinct[-1] <= 2100
 
     @cached_property
     def _planes(self) -> list[int]:

@@ -10,8 +10,10 @@ from lit_rl.text.prose import FUNCTION_WORDS
 MONTHS = """january february march april may june july august september october november
     december""".split()
 STOP_WORDS = FUNCTION_WORDS | {"many", "much", "doe", "s", "this", "ha", "wa", "will", "also"}
+BLANKS = frozenset({"", "-", "--", "\u2013", "\u2014", "\u2212", "?", "n/a", "na", "null", "nan"})
+"""In lower case. Such cells hold no value."""
 
-_TOKEN = re.compile(r"(?:(?<![^\s(])[+-])?\d+(?:[.,:]\d+)*[^\W\d_]*|[^\W_]+|[#%\n]")
+_TOKEN = re.compile(r"(?:(?<![^\s(])[+-]|(?<![^\s(])\.)?\d+(?:[.,:]\d+)*[^\W\d_]*|[^\W_]+|[#%\n]")
 _POSSESSIVE = re.compile(r"'s\b")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _THOUSANDS = re.compile(r"[+-]?\d{1,3}(?:,\d{3})+(?:\.\d+)?")

@@ -17,7 +17,7 @@ import lit_rl
 from lit_rl.acting.transcripts import task_record
 from lit_rl.cli import run_folder
 from lit_rl.cli.hardware import ONE_CPU
-from lit_rl.cli.manners import proper_exits, quiet_lightning
+from lit_rl.cli.manners import proper_exits, quiet_lightning, rare_collections
 from lit_rl.cli.recorder import Recorder, write_config
 from lit_rl.cli.request import Request, to_arguments
 from lit_rl.cli.tracking import WandbOptions
@@ -186,7 +186,7 @@ class Experiment:
             LambdaCallback(setup=lambda *_, **__: torch.set_num_threads(threads)),
             *callbacks,
         ]
-        with quiet_lightning(), ExitStack() as stack:
+        with quiet_lightning(), rare_collections(), ExitStack() as stack:
             trainer = self._cli.make_trainer(callbacks, **{} if command == "fit" else self._alone)
             self.is_first = trainer.is_global_zero
             if command == "fit" and self.is_first:

@@ -1,6 +1,7 @@
 """Makes Lightning's notices, errors and exits those of our command line."""
 
 import argparse
+import gc
 import logging
 import signal
 import warnings
@@ -76,3 +77,14 @@ def proper_exits() -> Iterator[None]:
         if isinstance(stop.__context__, KeyboardInterrupt):
             raise KeyboardInterrupt from None
         raise
+
+
+@contextmanager
+def rare_collections() -> Iterator[None]:
+    """A world may cache millions of objects. Sweeping them as often as Python does costs a fifth."""
+    usual = gc.get_threshold()
+    gc.set_threshold(5000, 10, 200)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from lit_rl.datamodules.tables import builtin
 from lit_rl.datamodules.tables.env import draft_of
 from lit_rl.datamodules.tables.examples import Example
-from lit_rl.datamodules.tables.functions import FUNCTIONS
+from lit_rl.datamodules.tables.functions import EXTENSIONS, FUNCTIONS
 from lit_rl.datamodules.tables.interpreter import Draft
 from lit_rl.datamodules.tables.language import Language
 from lit_rl.datamodules.tables.quantities import canonical
@@ -44,6 +44,8 @@ PROGRAMS = {
     "(filter_eq all_rows 1991 [Founded]:number) (maximum v0 [Founded]:date)": "1991-10-30",
     "(minimum all_rows [Founded]:date)": "1985-05-05",
     "(mode all_rows [City])": "Oslo",
+    f"(filter_blank all_rows [Score]) {TEAMS}": "Larks",
+    "(filter_filled all_rows [Wins]) (count_distinct v0 [City])": "2",
     "(sum all_rows [Wins])": "2022",
     "(average all_rows [Wins])": "505.5",
     f"{OWLS} (first all_rows) (diff v0 v1 [Wins])": "5",
@@ -65,9 +67,12 @@ def test_a_program_gives_its_answer(example, program):
     assert draft.has_ended and "|".join(draft.answer) == PROGRAMS[program]
 
 
-def test_those_programs_use_all_23_functions():
+def test_those_programs_use_all_23_functions_and_our_three(example):
     used = {word[1:] for program in PROGRAMS for word in program.split() if word[0] == "("}
-    assert used == set(FUNCTIONS) and len(used) == 23
+    assert used == {*FUNCTIONS, *EXTENSIONS} and len(FUNCTIONS) == 23
+    assert offered(example(QUESTION), "(") - offered(example(QUESTION, dialect="wtq"), "(") == {
+        *EXTENSIONS
+    }
 
 
 def test_wikisqls_dialect_has_ten_functions_and_keeps_repeats(example):
