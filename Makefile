@@ -33,6 +33,7 @@ benchmarks: $(VENV)/.dev
 	$(BIN)/python -m benchmarks.qait.speed
 	$(BIN)/python -m benchmarks.imrc.speed
 	$(BIN)/python -m benchmarks.brain_coder.speed
+	$(BIN)/python -m benchmarks.mapo.speed
 	$(BIN)/python -m benchmarks.workflow.speed
 	$(BIN)/python -m benchmarks.report
 

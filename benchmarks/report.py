@@ -12,6 +12,7 @@ from benchmarks.brain_coder import tables as brain_coder
 from benchmarks.cooking import tables as cooking
 from benchmarks.cooking.jobs import HARDEST
 from benchmarks.imrc import tables as imrc
+from benchmarks.mapo import tables as mapo
 from benchmarks.qait import tables as qait
 from benchmarks.qait.jobs import KINDS
 from benchmarks.scores import WAVES
@@ -51,6 +52,10 @@ def plot_curves() -> None:
     brain_coder.draw(figure.subplots())
     figure.savefig(ROOT / "docs" / "brain-coder-curves.png", dpi=110)
 
+    figure = Figure(figsize=(6.5, 3.4), layout="constrained")
+    mapo.draw(figure.subplots())
+    figure.savefig(ROOT / "docs" / "mapo-curves.png", dpi=110)
+
 
 def listed_figures() -> Record:
     """What `lit-rl list` prints: each config and zoo agent on its own test games."""
@@ -71,7 +76,7 @@ def filled(text: str, made: dict[str, str]) -> str:
 
 def main() -> None:
     made = cooking.tables() | qait.tables() | imrc.tables() | workflow.tables()
-    made |= brain_coder.tables()
+    made |= brain_coder.tables() | mapo.tables()
     for page in PAGES:
         write_text(page, filled(page.read_text(encoding="utf-8"), made))
     write_text(ROOT / "configs" / "measured.json", json.dumps(listed_figures(), indent=1) + "\n")

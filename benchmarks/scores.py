@@ -9,6 +9,7 @@ import os
 import shutil
 import subprocess
 import sys
+import tarfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from fnmatch import fnmatch
@@ -20,13 +21,14 @@ from benchmarks.cooking import jobs as cooking
 from benchmarks.cooking.jobs import OTHER_GAMES, PUBLISHED_GAMES
 from benchmarks.imrc import jobs as imrc
 from benchmarks.jobs import RUNS, Job
+from benchmarks.mapo import jobs as mapo
 from benchmarks.qait import jobs as qait
 from benchmarks.store import ROOT, Record, load, save
 from benchmarks.workflow import jobs as workflow
 from lit_rl.core.files import cache_dir, read_json
 from lit_rl.zoo import ZOO
 
-_PARTS = cooking, qait, imrc, workflow, brain_coder
+_PARTS = cooking, qait, imrc, workflow, brain_coder, mapo
 WAVES = [[*chain(*own)] for own in zip(*(part.WAVES for part in _PARTS), strict=True)]
 REFERENCE_DATA = ROOT / os.environ.get("LIT_RL_REFERENCE_DATA", "../shared/data")
 OTHER_SPLITS = {"train": range(40), "valid": range(100, 110), "test": range(200, 220)}
@@ -64,13 +66,26 @@ def gather_squad() -> None:
             shutil.copyfile(path, cached)
 
 
-def lit_rl(*arguments: str) -> Record:
+def gather_tables() -> None:
+    """Likewise."""
+    archive, wikisql = (
+        REFERENCE_DATA / "wtq" / "WikiTableQuestions.tar.xz",
+        REFERENCE_DATA / "wikisql",
+    )
+    if archive.exists() and not mapo.WTQ.exists():
+        with tarfile.open(archive) as packed:
+            packed.extractall(mapo.WTQ.parent, filter="data")
+    if wikisql.exists() and not (cache_dir() / "wikisql").exists():
+        shutil.copytree(wikisql, cache_dir() / "wikisql")
+
+
+def lit_rl(*arguments: str, status: int = 0) -> Record:
     """Run a command, and return what the whole process cost, imports and helpers included."""
     start = time.perf_counter()
     command = [sys.executable, "-m", "lit_rl", *arguments]
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
+    _, ended, usage = os.wait4(process.pid, 0)
+    if os.waitstatus_to_exitcode(ended) != status:
         raise RuntimeError(f"failed: {' '.join(command)}")
     return {
         "cpu_seconds": usage.ru_utime + usage.ru_stime,
@@ -96,6 +111,7 @@ def run(job: Job) -> None:
         record["curve"] = {column: [float(row[column]) for row in rows] for column in columns}
         best, shipped = folder / "checkpoints" / "best.ckpt", ZOO / f"{job.ships}.ckpt"
         if job.ships and not shipped.exists():
+            shipped.parent.mkdir(exist_ok=True)
             shutil.copy(best, shipped)
         test = ("--ckpt_path", str(best), *job.test)
     record["test_command"] = lit_rl("test", *test, seed, f"--run_dir={folder}")
@@ -119,6 +135,7 @@ def main() -> None:
 
     gather_published_games()
     gather_squad()
+    gather_tables()
     with ThreadPoolExecutor(max_workers=int(os.environ.get("JOBS", 2))) as pool:
         kinds = [name for name in OTHER_GAMES if wanted(f"textworld/{name}")]
         list(pool.map(make_other_games, kinds))

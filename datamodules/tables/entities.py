@@ -93,8 +93,8 @@ def find_entities(question: str, words: Sequence[str], table: Table) -> list[Ent
         if not any(own.span == span and own.rows == entity.rows for own in strings):
             strings.append(entity)
     found = sorted(strings, key=lambda entity: -entity.span.bit_count())[:_MOST_STRINGS]
-    for items, span, origin in [*_numbers(words)][:_MOST_NUMBERS]:
-        found.append(placed(Values("number", items), span, origin))
+    for numbers, span, origin in [*_numbers(words)][:_MOST_NUMBERS]:
+        found.append(placed(Values("number", numbers), span, origin))
     if any(view.kind == "date" for view in table.views):
         for date, span in [*_dates(question, len(words))][:_MOST_NUMBERS]:
             found.append(placed(Values("date", (date,)), span, "date"))

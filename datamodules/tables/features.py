@@ -8,7 +8,7 @@ from lit_rl.core.programs import NO_TOKEN
 from .functions import LISTED_ROWS
 from .language import BUILTINS
 from .problem import FIRST_VIEW, Problem
-from .views import has_several
+from .views import View, has_several
 
 _RESULT = "gives_none gives_one gives_two gives_many gives_all repeats option of_several".split()
 _FIT = """name_1 name_2 name_3 triggered trigger_before trigger_after column_just_before
@@ -67,12 +67,13 @@ def rows_features(given: int, result: int) -> int:
 def result_features(problem: Problem, function: int, arguments: Sequence[Any]) -> int:
     """Below `RESULT_KINDS`. No long list is made for it."""
     own, name = problem.language.functions[function], BUILTINS[function]
-    rows, view = arguments[0], arguments[-1]
+    rows: int = arguments[0]
+    view: View = arguments[-1]
     if own.gives_rows:
         return rows_features(rows, own.run(problem.table, *arguments))
     if name not in LISTED_ROWS:
         if name == "diff":
-            return _SIZES[bool(view.count_distinct(rows | arguments[1], 2) - 1)]
+            return _SIZES[view.count_distinct(rows | arguments[1], 2) > 1]
         return rows_features(problem.table.all_rows, rows)
     listed = LISTED_ROWS[name](view, rows)
     features = _SIZES[view.count_distinct(listed, 5)]

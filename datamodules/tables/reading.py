@@ -17,8 +17,8 @@ WORD_FEATURES = """in_table in_header starts_entity in_entity in_whole_cell numb
 _KINDS = "column string number date second_number".split()
 _COLUMN = """leftmost leftmost_text all_different few_different only_view has_numbers has_dates
     mostly_numbers years rising falling counts_rows has_gaps long_text small_numbers times
-    full_names named half_named wholly_named phrase outdone first_named asked_for holds_entity holds_cell
-    holds_list""".split()
+    full_names named half_named wholly_named phrase outdone first_named asked_for holds_entity
+    holds_cell holds_list""".split()
 _ENTITY = "list long unplaced one_row in_one_column names_column stop_word inside_other".split()
 CONSTANT_FEATURES = [*_KINDS, *_COLUMN, *_ENTITY, *get_args(Origin)]
 

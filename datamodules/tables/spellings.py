@@ -65,7 +65,9 @@ def respell(
     """
     columns = [[*dict.fromkeys(cells)] for cells in zip(*sheet.rows, strict=True)]
     for kind in (_Kind(_date, "--dates", dates), _Kind(_number, "--decimal", decimal)):
-        found = {n: own for n, cells in enumerate(columns) if (own := _readings(cells, kind.read))}
+        found = {
+            n: some for n, cells in enumerate(columns) if (some := _readings(cells, kind.read))
+        }
         shown = {
             n: {next(iter(r)) for r in own.values() if len(r) == 1} for n, own in found.items()
         }

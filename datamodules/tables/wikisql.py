@@ -74,7 +74,7 @@ class WikiSql:
 def execute(sql: dict[str, Any], table: Table) -> list[str]:
     """Text is compared in lower case. An aggregate of no rows is empty, but their count is 0."""
 
-    def value(column: int, cell: str) -> str | float | None:
+    def value(column: int, cell: str) -> Any:
         return declared_number(cell) if table.kinds[column] == "real" else cell.lower()
 
     rows = table.rows

@@ -103,7 +103,8 @@ def _rows_used(draft: Draft) -> int:
     values: list[Any] = [draft.values[token] for token in arguments]
     if BUILTINS[function] in LISTED_ROWS:
         return LISTED_ROWS[BUILTINS[function]](values[1], values[0])
-    return reduce(int.__or__, (own for own in values if isinstance(own, int)))
+    sets: list[int] = [own for own in values if isinstance(own, int)]
+    return sets[0] | sets[-1]
 
 
 def _shortened(cell: str) -> str:

@@ -81,7 +81,7 @@ def proper_exits() -> Iterator[None]:
 
 @contextmanager
 def rare_collections() -> Iterator[None]:
-    """A world may cache millions of objects. Sweeping them as often as Python does costs a fifth."""
+    """Python's usual sweeps of a world's millions of cached objects cost a fifth of a run."""
     usual = gc.get_threshold()
     gc.set_threshold(5000, 10, 200)
     try:

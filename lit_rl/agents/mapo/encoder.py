@@ -7,7 +7,7 @@ import math
 from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -103,7 +103,8 @@ class Encoder(nn.Module):
         words, constants, counts = (part.to(device) for part in _unpack(packed))
         mask = words[..., 0] != _PADDING
         states = self.dropout(self._embed(words[..., 0])) + self.word_features(words[..., 1])
-        for layer, (onward, back) in enumerate(zip(self.onward, self.back, strict=True)):
+        pairs: Any = zip(self.onward, self.back, strict=True)
+        for layer, (onward, back) in enumerate(pairs):
             both = self.dropout(both_ways(onward, back, states, mask))
             states = both + states if layer else both
         states = self.project(states)

@@ -84,10 +84,14 @@ class ProgramRanker(GradientAgent):
         owners = np.repeat(np.arange(len(lists)), counts)
         vectors = self.scorer.operations(encoded, *map(self._tensor, (operations, owners)))
         found = []
-        for row, (own, own_vectors) in enumerate(zip(lists, vectors.split(counts), strict=True)):
+        for row, (own, own_vectors) in enumerate(
+            zip(lists, torch.split(vectors, counts), strict=True)
+        ):
             needs = encoded.needs[row, None, : len(readings[row].words)]
             arrays = own.steps, own.traits.astype(np.int32), _covered(own.operations, own.steps)
-            chunks = zip(*(self._tensor(a)[None].split(_CHUNK, 1) for a in arrays), strict=True)
+            chunks = zip(
+                *(torch.split(self._tensor(a)[None], _CHUNK, 1) for a in arrays), strict=True
+            )
             scores = [
                 self.scorer(needs, encoded.summary[row, None], own_vectors, *c) for c in chunks
             ]

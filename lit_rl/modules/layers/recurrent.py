@@ -7,7 +7,7 @@ from torch import Tensor, nn
 def lstm_states(lstm: nn.LSTM, inputs: Tensor) -> Tensor:
     """[B, L, D]. Outside of autocast, since many CPUs have no half-precision LSTM kernel."""
     with torch.autocast(inputs.device.type, enabled=False):
-        states: Tensor = lstm(inputs.to(lstm.weight_hh_l0.dtype))[0]
+        states: Tensor = lstm(inputs.type_as(next(lstm.parameters())))[0]
     return states
 
 

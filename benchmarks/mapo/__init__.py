@@ -1,0 +1,1 @@
+"""The runs, tables and speeds of questions about tables."""

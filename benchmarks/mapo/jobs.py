@@ -1,0 +1,47 @@
+"""The runs on questions about tables."""
+
+from typing import get_args
+
+from benchmarks.jobs import Job, trained
+from lit_rl.core.files import cache_dir
+from lit_rl.losses.programs import Objective
+
+WTQ = cache_dir() / "wtq" / "WikiTableQuestions"
+UPDATES = 1000
+
+ON_DEV = {
+    **{objective: (f"--model.objective={objective}",) for objective in get_args(Objective)},
+    "paper-language": ("--data.dialect=wtq", "--data.expressions=3"),
+    "paper-features": ("--data.dialect=wtq", "--data.expressions=3", "--data.features=paper"),
+}
+"""Shorter runs of `mapo/wtq`, which never meet the test split."""
+ON_DEV["mapo"] += ("--model.explorations=1",)
+
+_SHORT = (
+    *("-c", "mapo/wtq", "--trainer.max_epochs=1", f"--collector.updates_per_epoch={UPDATES}"),
+    *("--model.learning_rate.delay=400", "--model.learning_rate.updates=600"),
+    "--data.valid_questions=100",
+)
+_DEV = f"--data.test={WTQ / 'data' / 'random-split-1-dev.tsv'}", "--data.allow_seen=true"
+_OTHERS = {
+    "wikisql": ("--data.dataset=wikisql",),
+    "builtin": ("--data.dataset=builtin",),
+}
+
+WAVES: tuple[list[Job], ...] = (
+    [
+        *trained("mapo/wtq", 3, ships="mapo/wtq"),
+        *trained("mapo/wtq-ranker", 3, ships="mapo/wtq-ranker"),
+        *(job for name in ("wikisql", "blind") for job in trained(f"mapo/{name}")),
+        *(job for name in ("quick", "quick-ranker") for job in trained(f"mapo/{name}")),
+        *(Job(f"mapo/dev/{name}", (*_SHORT, *own), _DEV) for name, own in ON_DEV.items()),
+        Job("mapo/random", (), ("-c", "mapo/random")),
+        *(
+            Job(f"mapo/random-{name}", (), ("-c", "mapo/random", *own))
+            for name, own in _OTHERS.items()
+        ),
+        *(Job(f"mapo/blind-{name}", ("-c", "mapo/blind", *own)) for name, own in _OTHERS.items()),
+    ],
+    [],
+    [],
+)

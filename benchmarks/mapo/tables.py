@@ -1,0 +1,96 @@
+"""The tables and the plot of questions about tables, from `results/`."""
+
+from collections.abc import Mapping
+
+from matplotlib.axes import Axes
+
+from benchmarks.store import load
+from benchmarks.tables import NOT_RUN, cost_table, help_given, metric, minutes, runs
+from lit_rl.reporting.tables import markdown_table
+
+_PUBLISHED = 0.438
+_HEADLINE = {
+    "wtq": "`mapo/wtq`, the decoder",
+    "wtq-ranker": "`mapo/wtq-ranker`",
+    "blind": "`mapo/blind`",
+    "random": "Random tokens",
+}
+_OTHERS = {
+    "wikisql": "WikiSQL: `mapo/wikisql`",
+    "blind-wikisql": "WikiSQL: blind",
+    "random-wikisql": "WikiSQL: random tokens",
+    "quick": "Built in: `mapo/quick`",
+    "quick-ranker": "Built in: `mapo/quick-ranker`",
+    "blind-builtin": "Built in: blind",
+    "random-builtin": "Built in: random tokens",
+}
+_ON_DEV = {
+    "mml": "MML",
+    "mapo": "MAPO, with one exploration",
+    "hard_em": "Hard EM",
+    "iml": "IML",
+    "reinforce": "REINFORCE",
+    "paper-language": "MML, with the paper's 23 functions and 3 expressions",
+    "paper-features": "The same, with only the paper's features",
+}
+
+
+def scores_table(labels: Mapping[str, str]) -> str:
+    lines = []
+    for short, label in labels.items():
+        name = f"mapo/{short}"
+        seeds = ", ".join(f"{run['metrics']['test/score']:.3f}" for run in runs(name))
+        cost = "-" if short.startswith("random") else minutes(name)
+        lines.append([label, help_given(name), metric(name), seeds if "," in seeds else "-", cost])
+    return markdown_table(["Agent", "Help", "Accuracy", "By seed", "CPU min"], lines)
+
+
+def speed_tables() -> dict[str, str]:
+    if not (found := load("mapo/speed")):
+        return dict.fromkeys(("mapo-search", "mapo-ask"), f"This benchmark was {NOT_RUN}.")
+    (speed,) = found
+    searches = [
+        [
+            name,
+            f"{own['questions']:,}",
+            *(f"{own[key]:.3f}" for key in ("coverage", "swapped_coverage")),
+            *(f"{own[f'{key}_per_second']:,.0f}" for key in ("search", "with_linking")),
+        ]
+        for name, own in speed["search"].items()
+    ]
+    header = ["Data", "Questions", "Covered", "With a wrong answer", "A second", "With linking"]
+    asked = [
+        [f"{own['rows']:,}", f"{own['cpu_seconds']:.1f}", f"{own['peak_megabytes']:,.0f}"]
+        for own in speed["ask"]
+    ]
+    return {
+        "mapo-search": f"{markdown_table(header, searches)}\n\nOn: {speed['machine']}.",
+        "mapo-ask": markdown_table(["Rows", "CPU s", "Peak MB"], asked),
+    }
+
+
+def draw(axes: Axes) -> None:
+    for number, (name, label) in enumerate({"wtq": "decoder", "wtq-ranker": "ranker"}.items()):
+        for seed, run in enumerate(runs(f"mapo/{name}")):
+            spent = [seconds / 60 for seconds in run["curve"]["cpu_seconds"]]
+            shown = None if seed else label
+            axes.plot(spent, run["curve"]["val/score"], "o-", color=f"C{number}", label=shown, ms=3)
+    axes.axhline(_PUBLISHED, color="grey", linestyle="--", label="published MAPO, on test")
+    axes.set(xlabel="CPU minutes", ylabel="accuracy on dev", xlim=(0, None), ylim=(0.4, 0.65))
+    axes.grid(alpha=0.3)
+    axes.legend(loc="upper left")
+
+
+def tables() -> dict[str, str]:
+    on_dev = [
+        [label, metric(f"mapo/dev/{name}"), minutes(f"mapo/dev/{name}")]
+        for name, label in _ON_DEV.items()
+    ]
+    trained = ("wtq", "wtq-ranker", "wikisql", "quick", "quick-ranker")
+    return {
+        "mapo-headline": scores_table(_HEADLINE),
+        "mapo-others": scores_table(_OTHERS),
+        "mapo-objectives": markdown_table(["Objective", "Accuracy on dev", "CPU min"], on_dev),
+        "mapo-cost": cost_table([f"mapo/{name}" for name in trained]),
+        **speed_tables(),
+    }
