@@ -7,10 +7,11 @@ collector:
   episodes: 40
   steps_per_update: 0
   warmup_steps: 0
-  updates_per_epoch: 600
+  updates_per_epoch: 750
 model:
   class_path: lit_rl.agents.ProgramRanker
   init_args:
-    learning_rate: {start: 0.003, end: 0.0001, updates: 1600, delay: 800}
+    sizes: {dropout: 0.3, word_dropout: 0.1}
+    learning_rate: {start: 0.003, end: 0.00005, updates: 2400, delay: 600}
 data:
   class_path: lit_rl.datamodules.tables.TableData

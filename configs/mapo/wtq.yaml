@@ -11,6 +11,6 @@ collector:
 model:
   class_path: lit_rl.agents.ProgramWriter
   init_args:
-    learning_rate: {start: 0.003, end: 0.0001, updates: 1600, delay: 800}
+    learning_rate: {start: 0.003, end: 0.00005, updates: 1800, delay: 600}
 data:
   class_path: lit_rl.datamodules.tables.TableData

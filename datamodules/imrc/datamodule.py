@@ -1,7 +1,7 @@
 """The LightningDataModule of iMRC."""
 
 import hashlib
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict
 from functools import cached_property, partial
 from itertools import chain, groupby
@@ -15,7 +15,7 @@ from lit_rl.acting import BatchedEnv, ShuffledTasks
 from lit_rl.core.errors import UserError, require
 from lit_rl.core.protocols import TaskSource
 from lit_rl.core.records import Episode, Spec, Task
-from lit_rl.core.splits import Split
+from lit_rl.core.splits import Split, spread
 from lit_rl.loop import TaskDataModule
 from lit_rl.text.commands import SEARCH_VERBS
 from lit_rl.text.prose import words
@@ -96,7 +96,6 @@ class ImrcData(TaskDataModule):
         )
         self.distractors, self.distracted = distractors, distracted
         self.test_distractors = test_distractors
-        self._judged: Split = "valid"
         self._corpora: dict[Path | Split, Corpus] = {}
         self._tasks: dict[Split, list[Task]] = {}
         self._questions: dict[tuple[str, str], tuple[Question, list[Sequence[Sentence]], int]] = {}
@@ -114,9 +113,9 @@ class ImrcData(TaskDataModule):
     @property
     def conditions(self) -> dict[str, Any]:
         """`games` and `flaws` are of the split that the latest command judges on."""
-        flaws = self._corpus(self._judged).flaws
+        flaws = self._corpus(self.judged).flaws
         return {
-            "games": _name(self._source(self._judged)),
+            "games": _name(self._source(self.judged)),
             **asdict(self.rules),
             "distractors": self.test_distractors,
             "engine": f"imrc-v{VERSION}",
@@ -132,9 +131,7 @@ class ImrcData(TaskDataModule):
             require(len(articles) > 1, f"{source}: one passage cannot be split: add --data.valid")
             cut = -max(1, round(len(articles) * _HELD_OUT))
             articles = articles[:cut] if split == "train" else articles[cut:]
-        found = list(chain.from_iterable(articles))
-        count = min(self._limits[split] or len(found), len(found))
-        return [found[number * len(found) // count] for number in range(count)]
+        return spread(list(chain.from_iterable(articles)), self._limits[split])
 
     def tasks(self, split: Split) -> list[Task]:
         """An id is a hash of the question and its passage, so files need not share their ids."""
@@ -158,10 +155,6 @@ class ImrcData(TaskDataModule):
 
     def make_env(self, training: bool) -> BatchedEnv:
         return BatchedEnv(partial(SearchEnv, partial(self._start, training), self.max_steps))
-
-    def check(self, command: str, seen: Collection[str]) -> None:
-        self._judged = "test" if command in ("test", "predict") else "valid"
-        super().check(command, seen)
 
     def check_spec(self, spec: Spec, owner: str) -> None:
         check_spec(spec, owner)

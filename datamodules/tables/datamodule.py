@@ -1,7 +1,7 @@
 """The LightningDataModule of questions about tables."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict
 from functools import cached_property
 from pathlib import Path
@@ -10,7 +10,7 @@ from typing import Any
 from lit_rl.core.errors import require
 from lit_rl.core.programs import MOST_WORDS
 from lit_rl.core.records import Episode, Spec, Task
-from lit_rl.core.splits import Split
+from lit_rl.core.splits import Split, spread
 from lit_rl.loop import TaskDataModule
 from lit_rl.text.word_files import word_spec
 
@@ -80,7 +80,6 @@ class TableData(TaskDataModule):
         for split, limit in self._limits.items():
             require(limit is None or limit > 0, f"{split}_questions must be positive, not {limit}")
         self._word_vectors = word_vectors
-        self._judged: Split = "valid"
         self._tasks: dict[Split, list[Task]] = {}
         self._examples: dict[tuple[str, str], Example] = {}
 
@@ -103,16 +102,15 @@ class TableData(TaskDataModule):
     @property
     def conditions(self) -> dict[str, Any]:
         """`games` is the source of the split that the latest command judges on."""
-        games = self._sources.name(self._judged)
+        games = self._sources.name(self.judged)
         return {"games": games, **asdict(self.language), "engine": f"tables-v{VERSION}"}
 
     def tasks(self, split: Split) -> Sequence[Task]:
         """An id is a hash of the question and its table's name."""
         if split not in self._tasks:
             found = self._sources.questions(split)
-            count = min(self._limits[split] or len(found), len(found))
             self._tasks[split] = tasks = []
-            for question in (found[number * len(found) // count] for number in range(count)):
+            for question in spread(found, self._limits[split]):
                 tasks.append(task := Task(question.id, name=question.name))
                 self._examples[task.id, task.name] = Example(question, self.language)
         return self._tasks[split]
@@ -122,10 +120,6 @@ class TableData(TaskDataModule):
 
     def make_env(self, training: bool) -> TableEnv:
         return TableEnv(self.example, punishes_extra_work=training)
-
-    def check(self, command: str, seen: Collection[str]) -> None:
-        self._judged = "test" if command in ("test", "predict") else "valid"
-        super().check(command, seen)
 
     def check_spec(self, spec: Spec, owner: str) -> None:
         check_spec(spec, owner)

@@ -20,6 +20,26 @@ Value = int | Values | View
 FIRST_VIEW = len(BUILTINS)
 
 _SHORT_FOR = {"w": "win", "l": "loss", "no": "number", "#": "number", "%": "percentage"}
+_HINTS = {
+    name: frozenset(words.split())
+    for names, words in {
+        "height": "tall taller tallest shorter shortest",
+        "length distance duration": "long longer longest shorter shortest farthest",
+        "speed time": "fast faster fastest slower slowest quicker quickest",
+        "weight mass": "weigh heavy heavier heaviest lighter lightest",
+        "age born birth": "old older oldest young younger youngest",
+        "price cost fare": "expensive cheap cheaper cheapest",
+        "population": "populous populated people resident inhabitant",
+        "attendance": "people crowd spectator fan",
+        "depth": "deep deeper deepest",
+        "width": "wide wider widest",
+        "size area": "larger largest bigger biggest smaller smallest",
+        "nation nationality": "country",
+        "country": "nation nationality",
+    }.items()
+    for name in names.split()
+}
+"""By a word of a column's name, the words that ask for it."""
 
 
 class Mention(NamedTuple):
@@ -113,11 +133,11 @@ def _mention(name: Sequence[str], words: Sequence[str]) -> Mention:
     parts = [part for part in parts if part not in STOP_WORDS]
     matched = 0
     for part in parts:
-        start = part[:4]
+        start, hints = part[:4], _HINTS.get(part, ())
         places = sum(
             1 << place
             for place, word in enumerate(words)
-            if word == part or (word[:4] == start and are_akin(word, part))
+            if word == part or word in hints or (word[:4] == start and are_akin(word, part))
         )
         found, matched = found | places, matched + bool(places)
     return Mention(found, matched, matched / max(len(parts), 1), False)

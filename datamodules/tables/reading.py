@@ -13,7 +13,7 @@ from .triggers import COMPARATIVE, SUPERLATIVE, degree
 from .wording import STOP_WORDS, phrase
 
 WORD_FEATURES = """in_table in_header starts_entity in_entity in_whole_cell number superlative
-    comparative plural in_column_name in_list in_akin""".split()
+    comparative plural in_column_name in_list in_akin low early late""".split()
 _KINDS = "column string number date second_number".split()
 _COLUMN = """leftmost leftmost_text all_different few_different only_view has_numbers has_dates
     mostly_numbers years rising falling counts_rows has_gaps long_text small_numbers times
@@ -22,6 +22,15 @@ _COLUMN = """leftmost leftmost_text all_different few_different only_view has_nu
 _ENTITY = "list long unplaced one_row in_one_column names_column stop_word inside_other".split()
 CONSTANT_FEATURES = [*_KINDS, *_COLUMN, *_ENTITY, *get_args(Origin)]
 
+_DIRECTIONS = [
+    frozenset(words.split())
+    for words in (
+        """least less fewest fewer lowest lower smallest smaller shortest shorter cheapest cheaper
+        lightest lighter slowest slower narrowest narrower minimum min under below""",
+        "earliest earlier oldest older sooner soonest first",
+        "latest later newest newer youngest younger recent recently last",
+    )
+]
 _ASKING = frozenset("what which many much who name whose".split())
 
 
@@ -70,6 +79,7 @@ def _word_features(problem: Problem) -> list[int]:
                 degree(token) == COMPARATIVE,
                 token != word and token.endswith("s"),
                 *(span >> place & 1 for span in later),
+                *(token in own for own in _DIRECTIONS),
             )
         )
         for place, (token, word) in enumerate(zip(problem.tokens, problem.words, strict=True))

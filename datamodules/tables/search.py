@@ -186,11 +186,12 @@ class Search:
                         yield Chain(steps, rows, used, row)
 
     def _narrowed(self, chains: list[Chain]) -> Iterator[Chain]:
-        """An extreme of the rows that two entities name, or a neighbour of those that one does."""
+        """An extreme of what two filters keep, or a neighbour of the rows that an entity names."""
         for chain in chains:
             first, second = chain.steps
             is_edge = second.column == NO_TOKEN and second.function not in _SHIFTS
-            if first.function in NEED_NONE and (is_edge or second.function in NEED_NONE):
+            are_filters = chain.used > 0 and not NEED_NONE.isdisjoint((first[0], second[0]))
+            if are_filters or (is_edge and first.function in NEED_NONE):
                 for step, rows in self._selected(chain):
                     if is_edge == (step.function in _SHIFTS) and step.function != _SAME:
                         yield Chain((*chain.steps, step), rows, -1, chain.rows)

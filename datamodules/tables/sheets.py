@@ -23,6 +23,7 @@ _DELIMITERS = "\t;,|"
 _SAMPLE = 200
 _UNCALCULATED = re.compile(rb"</f>(?:</c>|<v ?/>|<v></v>)")
 _NUMBER = re.compile(r"[-+]?(?!(?:19|20)\d\d$)\d[\d.,]*")
+_UNIT = re.compile(r"\D{1,12}")
 
 _Line = tuple[int, list[str]]
 
@@ -63,6 +64,8 @@ def read_sheet(path: Path, name: str | None = None) -> Sheet:
         lines = _filled(path, islice(_text_lines(path, text, delimiter), bool(is_named), None))
     require(bool(lines), f"{path}: is empty")
     (_, header), *lines = _without_margins(path, lines, notes)
+    if len(lines) > 1 and _are_units(lines[0][1], lines[1][1]):
+        notes.append(f"Left out the units in line {lines.pop(0)[0]}.")
     require(bool(lines), f"{path}: has a header, but no rows")
     _check_lengths(path, header, lines)
     width = max(len(row) for _, row in lines)
@@ -201,6 +204,12 @@ def _without_margins(path: Path, lines: list[_Line], notes: list[str]) -> list[_
         if left_out:
             notes.append(f"Left out {len(left_out)} line(s) {side}, from line {left_out[0][0]}.")
     return lines[start:end]
+
+
+def _are_units(row: list[str], below: list[str]) -> bool:
+    """Whether it holds nothing but a short word or mark over each of some numbers."""
+    filled = [(cell, other) for cell, other in zip(row, below, strict=False) if cell]
+    return not row[0] and all(_UNIT.fullmatch(a) and _NUMBER.fullmatch(b) for a, b in filled)
 
 
 def _check_lengths(path: Path, header: list[str], lines: list[_Line]) -> None:

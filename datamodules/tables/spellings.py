@@ -19,6 +19,8 @@ Readings = dict[str, str]
 
 _LEAST_SHARE = 0.6
 _SAMPLE = 200
+_FULL_WIDTH = {0xFEE0 + code: code for code in range(0x21, 0x7F)}
+_CLEAN = re.compile(r"[0-9]+|[0-9]{4}-[0-9]{2}-[0-9]{2}")
 _CURRENCY = "[$\u00a3\u00a5\u20ac]"
 _AMOUNT = re.compile(
     rf"(?P<open>\()?(?P<sign>[-+\u2212\u2013])?(?:{_CURRENCY} ?)?(?P<inner>-)?"
@@ -89,7 +91,8 @@ def _readings(cells: Sequence[str], read: Callable[[str], Readings]) -> dict[str
     sample = filled[:: len(filled) // _SAMPLE + 1]
     if sum(bool(read(cell)) for cell in sample) < _LEAST_SHARE * len(sample):
         return {}
-    return {cell: own for cell in filled if not isinstance(cell, Typed) and (own := read(cell))}
+    unsettled = (cell for cell in filled if not (isinstance(cell, Typed) or _CLEAN.fullmatch(cell)))
+    return {cell: own for cell in unsettled if (own := read(cell))}
 
 
 def _assumed(
@@ -109,6 +112,7 @@ def _assumed(
 
 
 def _number(cell: str) -> Readings:
+    cell = cell.translate(_FULL_WIDTH)
     if cell.isdigit():
         return {"point": cell, "comma": cell}
     if not (amount := _AMOUNT.fullmatch(cell)):
@@ -128,7 +132,7 @@ def _number(cell: str) -> Readings:
 
 
 def _date(cell: str) -> Readings:
-    text = cell.lower()
+    text = cell.translate(_FULL_WIDTH).lower()
     if not (match := next(filter(None, (pattern.fullmatch(text) for pattern in _DATES)), None)):
         return {}
     parts = match.groupdict()

@@ -15,7 +15,7 @@ from .wording import BLANKS, phrase, stemmed_lines, stems
 Kind = Literal["string", "number", "date", "num"]
 Relation = Callable[[Any, Any], bool]
 
-_MOST_KEPT = 256
+_MOST_KEPT, _FEW_ROWS = 256, 48
 
 
 class Values(NamedTuple):
@@ -32,7 +32,10 @@ class Values(NamedTuple):
 
 
 def row_numbers(rows: int) -> list[int]:
-    return [number for number, bit in enumerate(bin(rows)[:1:-1]) if bit == "1"]
+    if rows.bit_length() < _FEW_ROWS:
+        return [number for number, bit in enumerate(bin(rows)[:1:-1]) if bit == "1"]
+    packed = np.frombuffer(rows.to_bytes(rows.bit_length() // 8 + 1, "little"), np.uint8)
+    return [*np.unpackbits(packed, bitorder="little").nonzero()[0].tolist()]
 
 
 def lowest_row(rows: int) -> int:
@@ -116,6 +119,8 @@ class View:
 
     def commonest(self, rows: int) -> int:
         """Those of the rows that hold one of their most frequent values."""
+        if len(self.distinct) == self.present.bit_count():
+            return rows & self.present
         counts = np.bincount(self.ranks[row_numbers(rows & self.present)], None, len(self.distinct))
         return rows & self.where(counts == counts.max())
 

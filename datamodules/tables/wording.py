@@ -10,7 +10,9 @@ from lit_rl.text.prose import FUNCTION_WORDS
 MONTHS = """january february march april may june july august september october november
     december""".split()
 STOP_WORDS = FUNCTION_WORDS | {"many", "much", "doe", "s", "this", "ha", "wa", "will", "also"}
-BLANKS = frozenset({"", "-", "--", "\u2013", "\u2014", "\u2212", "?", "n/a", "na", "null", "nan"})
+BLANKS = frozenset(
+    {"", "-", "--", "\u2013", "\u2014", "\u2212", "?", "n/a", "na", "null", "nan"}
+) | {*"#n/a #div/0! #value! #ref! #name? #num!".split()}
 """In lower case. Such cells hold no value."""
 
 _TOKEN = re.compile(r"(?:(?<![^\s(])[+-]|(?<![^\s(])\.)?\d+(?:[.,:]\d+)*[^\W\d_]*|[^\W_]+|[#%\n]")

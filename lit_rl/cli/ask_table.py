@@ -19,7 +19,7 @@ from lit_rl.datamodules.tables.own_questions import Reader
 from lit_rl.datamodules.tables.problem import FIRST_VIEW, Problem
 from lit_rl.datamodules.tables.spec import check_spec
 from lit_rl.datamodules.tables.views import row_numbers
-from lit_rl.datamodules.tables.wording import STOP_WORDS, stems, tokens
+from lit_rl.datamodules.tables.wording import STOP_WORDS, stem, stems, tokens
 
 AGENT = "zoo:mapo/wtq-ranker"
 
@@ -47,6 +47,9 @@ def answer(options: Namespace) -> dict[str, Any]:
     if reason := _why_none(draft, agent.spec["words"]):
         return record | {"answer": [], "program": None, "reason": reason, "rows": []}
     used = row_numbers(_rows_used(draft))
+    familiar = _familiar(draft.problem, agent.spec["words"])
+    if unknown := [token for token in draft.problem.tokens if stem(token) not in familiar]:
+        notes.append(f"Neither the table nor the agent has these words: {', '.join(unknown)}.")
     return record | {
         "answer": list(draft.answer),
         "program": [f"({example.reading.spell(call)})" for call in draft.calls],
@@ -90,11 +93,14 @@ def _why_none(draft: Draft, known: list[str]) -> str:
 
 def _absent_name(problem: Problem, known: list[str]) -> str:
     """One in capitals or quotes, none of whose words the table or the agent knows."""
-    linked = reduce(int.__or__, problem.spans)
-    familiar = {word for place, word in enumerate(problem.words) if linked >> place & 1}
-    familiar |= STOP_WORDS.union(known[:_COMMON_WORDS])
-    names = _NAME.findall(problem.question)
+    familiar, names = _familiar(problem, known[:_COMMON_WORDS]), _NAME.findall(problem.question)
     return next((name for name in names if familiar.isdisjoint(stems(name))), "")
+
+
+def _familiar(problem: Problem, known: list[str]) -> frozenset[str]:
+    linked = reduce(int.__or__, problem.spans)
+    own = (word for place, word in enumerate(problem.words) if linked >> place & 1)
+    return STOP_WORDS.union(known, own)
 
 
 def _rows_used(draft: Draft) -> int:
@@ -102,9 +108,9 @@ def _rows_used(draft: Draft) -> int:
     function, *arguments = draft.calls[-1]
     values: list[Any] = [draft.values[token] for token in arguments]
     if BUILTINS[function] in LISTED_ROWS:
-        return LISTED_ROWS[BUILTINS[function]](values[1], values[0])
-    sets: list[int] = [own for own in values if isinstance(own, int)]
-    return sets[0] | sets[-1]
+        listed: int = LISTED_ROWS[BUILTINS[function]](values[1], values[0])
+        return listed
+    return reduce(int.__or__, [own for own in values if isinstance(own, int)], 0)
 
 
 def _shortened(cell: str) -> str:

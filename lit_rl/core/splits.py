@@ -1,6 +1,9 @@
 """The three splits, and seeds that no two of them share."""
 
-from typing import Literal
+from collections.abc import Sequence
+from typing import Literal, TypeVar
+
+T = TypeVar("T")
 
 Split = Literal["train", "valid", "test"]
 SPLITS: tuple[Split, ...] = ("train", "valid", "test")
@@ -9,3 +12,9 @@ SPLITS: tuple[Split, ...] = ("train", "valid", "test")
 def split_seed(split: Split, number: int) -> int:
     """The seed of a split's task with that number, counted from 0."""
     return number * len(SPLITS) + SPLITS.index(split)
+
+
+def spread(items: Sequence[T], limit: int | None) -> list[T]:
+    """At most `limit` of them, evenly spaced."""
+    count = min(limit or len(items), len(items))
+    return [items[number * len(items) // count] for number in range(count)]

@@ -31,6 +31,8 @@ class TaskDataModule(pl.LightningDataModule):
     def __init__(self, allow_seen: bool = False) -> None:
         super().__init__()
         self.allow_seen = allow_seen
+        self.judged: Split = "valid"
+        """The split that the latest command judges on."""
 
     @property
     def spec(self) -> Spec:
@@ -73,7 +75,8 @@ class TaskDataModule(pl.LightningDataModule):
 
     def check(self, command: str, seen: Collection[str]) -> None:
         """Read all that a command will need, so that bad data is refused before it starts."""
-        if command in ("test", "predict"):
+        self.judged = "test" if command in ("test", "predict") else "valid"
+        if self.judged == "test":
             self.test_tasks(seen)
         else:
             require(len(self.tasks("valid")) > 0, "there are no validation tasks")

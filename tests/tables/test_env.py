@@ -61,7 +61,9 @@ def test_forked_rows_go_their_own_ways(example):
 
 
 def test_systematic_exploration_writes_each_program_once_and_keeps_the_hidden_tokens(example):
-    own = example("what?", "x", header=["A", "B"], rows=[["x", "1"], ["y", "2"]], expressions=1)
+    own = example(
+        "what?", "x", header=["A", "B"], rows=[["x", "1"], ["y", "2"]], expressions=1, dialect="wtq"
+    )
     plain, _ = started(own)
 
     def play(env, seed):

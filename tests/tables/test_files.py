@@ -63,6 +63,7 @@ def spelled(delimiter=";", **columns):
         spelled(Opened="March 4, 2019|25-Nov-20|Sat, 2nd January 2021"),
         spelled(Opened="2019/03/04|2020-11-25 00:00:00|2021-01-02T00:00:00Z"),
         "Cafés of the town\n" + CLEAN,
+        CLEAN.replace("Staff\n", "Staff\n,,(EUR),people\n").replace("13", "\uff11\uff13"),
         "Cafés, by their takings\nPrinted:,2024-01-01,,\n\n" + CLEAN + "\nSource: the owners\n",
         "Cafés;;;\n;;;\n" + spelled().replace("\n", "\n;;;\n"),
         CLEAN.replace("Bay", "Café,Opened,Takings,Staff\n\nBay"),

@@ -116,7 +116,9 @@ def test_reinforce_is_shown_no_program_of_the_search():
 
 def test_a_wide_beam_finds_every_program_and_a_beam_of_one_is_greedy(example):
     agent, _ = built()
-    own = example("what?", "x", header=["A", "B"], rows=[["x", "1"], ["y", "2"]], expressions=1)
+    own = example(
+        "what?", "x", header=["A", "B"], rows=[["x", "1"], ["y", "2"]], expressions=1, dialect="wtq"
+    )
     env, tasks = TableEnv(lambda task: own, False), [Task("q")]
     with torch.no_grad():
         (wide,), (three,), (one,) = (
