@@ -2,8 +2,8 @@
 
 import json
 import zlib
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Callable, Iterator
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,8 +15,8 @@ from .examples import Question
 from .goals import Goal
 from .quantities import spell
 from .sheets import read_sheet
-from .spellings import DateOrder, DecimalMark, respell
-from .table import Table, data_rows, is_totals
+from .spellings import DateOrder, DecimalMark, respell, respell_text
+from .table import Table, data_rows
 from .wording import tokens
 
 _STEMS = {"train": ["train"], "valid": ["dev", "valid", "validation"], "test": ["test"]}
@@ -28,6 +28,16 @@ _FIELDS = {
 }
 
 
+class OwnTable(NamedTuple):
+    table: Table
+    lines: list[int]
+    """Of each row, in the file."""
+    notes: list[str]
+    """What was left out, or taken for granted."""
+    respelled: Callable[[str], str]
+    """Of a question or an answer."""
+
+
 class Reader(NamedTuple):
     """How tables are read. Each field is an option of `lit-rl ask`."""
 
@@ -35,18 +45,16 @@ class Reader(NamedTuple):
     decimal: DecimalMark | None = None
     dates: DateOrder | None = None
 
-    def read(self, path: Path) -> tuple[Table, list[int], list[str]]:
-        """With the line of each row, and notes on what was left out or taken for granted."""
+    def read(self, path: Path) -> OwnTable:
         sheet = read_sheet(path, self.sheet)
         kept = data_rows(sheet.header, sheet.rows)
         require(bool(kept), f"{path}: has a header, but no rows")
-        if is_totals(sheet.rows[-1]) and kept[-1] < len(sheet.rows) - 1:
-            sheet.notes.append(f"Left out the totals in line {sheet.lines[-1]}.")
         sheet = sheet._replace(
             rows=[sheet.rows[row] for row in kept], lines=[sheet.lines[row] for row in kept]
         )
-        respell(sheet, str(path), self.decimal, self.dates)
-        return Table(sheet.header, sheet.rows), sheet.lines, sheet.notes
+        followed = respell(sheet, str(path), self.decimal, self.dates)
+        respelled = partial(respell_text, followed=followed)
+        return OwnTable(Table(sheet.header, sheet.rows), sheet.lines, sheet.notes, respelled)
 
 
 def in_folder(root: Path, split: Split) -> Path | None:
@@ -56,7 +64,7 @@ def in_folder(root: Path, split: Split) -> Path | None:
 
 def read_questions(path: Path, table: Path | None, reader: Reader) -> list[Question]:
     """A question's `table` is a path from the file's own folder. `|` parts an answer's items."""
-    read, questions = cache(lambda own: reader.read(own)[0]), []
+    read, questions = cache(reader.read), []
     for place, record in _records(path):
         require(isinstance(record, dict), f"{path}, {place}: expected an object")
         fields = {str(name).strip().lower(): value for name, value in record.items()}
@@ -70,9 +78,11 @@ def read_questions(path: Path, table: Path | None, reader: Reader) -> list[Quest
         if own is None:
             raise UserError(f"{path}, {place}: names no table: add that column, or --data.table")
         items = answer if isinstance(answer, list) else spell(answer or 0).split("|")
-        goal = Goal([spell(item).strip() for item in items])
-        key = str(name or own.name)
-        questions.append(Question(f"{path.name}, {place}", str(text), key, read(own), goal))
+        found, _, _, respelled = read(own)
+        cells = [spell(item).strip() for item in items]
+        goal = Goal([cell if found.holds(cell) else respelled(cell) for cell in cells])
+        key, text = str(name or own.name), respelled(str(text))
+        questions.append(Question(f"{path.name}, {place}", text, key, found, goal))
     require(bool(questions), f"{path}: has no questions")
     return questions
 

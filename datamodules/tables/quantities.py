@@ -1,6 +1,5 @@
 """Numbers and dates in English text, found by rule."""
 
-import math
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -12,6 +11,7 @@ MONTH_NUMBERS = {
 } | {"sept": 9}
 SCALES = {"hundred": 1e2, "thousand": 1e3, "million": 1e6, "billion": 1e9}
 
+_LARGEST = 1e100
 _DIGITS = r"\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d+(?:\.\d+)?|(?<![\w.])\.\d+"
 _NUMBER = re.compile(
     rf"(?P<clock>\d+(?::[0-5]\d){{1,2}}(?:\.\d+)?)(?!\d)"
@@ -78,7 +78,7 @@ def numbers_in(text: str) -> list[float]:
             number = int(match["feet"]) + int(match["inches"]) / 12
         else:
             number = float(match["digits"].replace(",", "")) * SCALES.get(match["scale"], 1)
-        if not math.isfinite(number):
+        if number > _LARGEST:
             break
         is_negative = text[: match.start()].rstrip("$ ") in ("-", "\u2212", "\u2013")
         found.append(-number if is_negative else number)

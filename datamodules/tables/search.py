@@ -20,7 +20,7 @@ from .views import Values, has_several
 RESULT = -2
 """As an argument: the result of the step before."""
 
-_MOST_CHAINS, _MOST_PAIRS = 2000, 200
+_MOST_CHAINS, _MOST_PAIRS, _WIDE = 2000, 200, 30
 _MOST_WORK = 20_000_000
 """Chains times rows, at one depth. It keeps a search of a large table to seconds."""
 _HOP, _DIFF, _SAME = TOKEN["hop"], TOKEN["diff"], TOKEN["same"]
@@ -62,6 +62,19 @@ class Search:
         self._moves: dict[int, list[tuple[Step, int]]] = {}
 
     @cached_property
+    def _typed(self) -> dict[str, list[int]]:
+        """The problem's. Of a wide table, only the first columns and those that are named."""
+        problem = self.problem
+        if len(self._table.header) <= _WIDE:
+            return problem.typed
+        views = range(FIRST_VIEW, problem.first_entity)
+        held = {FIRST_VIEW + view for entity in problem.entities for view in entity.rows}
+        shares = [problem.mentions[view.column].share for view in self._table.views]
+        named = sorted(views, key=lambda token: (-shares[token - FIRST_VIEW], token not in held))
+        left_out = set(named[_WIDE // 2 :]) - set(views[:4])
+        return {kind: [t for t in own if t not in left_out] for kind, own in problem.typed.items()}
+
+    @cached_property
     def chains(self) -> list[Chain]:
         """Shortest first."""
         levels = [[Chain((), self._table.all_rows)]]
@@ -95,13 +108,13 @@ class Search:
     @cached_property
     def endings(self) -> list[Step]:
         """All that give values, but `diff`. A date is listed as its cell's text."""
-        dates = set(self.problem.typed["O"]) - set(self.problem.typed["N"])
+        dates = set(self._typed["O"]) - set(self._typed["N"])
         steps = self._without_argument(gives_rows=False)
         return [step for step in steps if step.column not in dates]
 
     @cached_property
     def differences(self) -> list[Step]:
-        return [Step(_DIFF, NO_TOKEN, column) for column in self.problem.typed["N"]]
+        return [Step(_DIFF, NO_TOKEN, column) for column in self._typed["N"]]
 
     def arguments(self, chain: Chain, step: Step) -> tuple[Any, ...] | None:
         """Of a step that takes no entity, after a chain; None if it is not offered there."""
@@ -118,7 +131,7 @@ class Search:
             Step(token, NO_TOKEN, column)
             for token, (parameters, own, _, _) in self._functions.items()
             if own == gives_rows and len(parameters) < 3
-            for column in (self.problem.typed[parameters[1]] if parameters[1:] else [NO_TOKEN])
+            for column in (self._typed[parameters[1]] if parameters[1:] else [NO_TOKEN])
             if token not in _EXTENSIONS or self._is_named(column)
         ]
 
@@ -139,7 +152,7 @@ class Search:
         for token, (parameters, gives_rows, run, is_offered) in self._functions.items():
             if not gives_rows or len(parameters) < 3:
                 continue
-            for entity, column in product(*map(problem.typed.__getitem__, parameters[1:])):
+            for entity, column in product(*map(self._typed.__getitem__, parameters[1:])):
                 arguments = table, table.all_rows, problem.values[entity], problem.values[column]
                 rows = run(*arguments) if is_offered(*arguments) else table.all_rows
                 if rows != table.all_rows and (rows or self._keeps_empty):
@@ -173,7 +186,7 @@ class Search:
         for (first,), row, used, _ in chains:
             if first.function not in NEED_NONE or has_several(row):
                 continue
-            for token, column in product(comparisons, self.problem.typed["O"]):
+            for token, column in product(comparisons, self._typed["O"]):
                 view: Any = self.problem.values[column]
                 if row & view.present and column != first.column:
                     own, table = Values(view.kind, (*view.at(row),)), self._table

@@ -8,24 +8,21 @@ import warnings
 import zipfile
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from decimal import Decimal
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from lit_rl.core.errors import UserError, did_you_mean, require
 from lit_rl.core.files import read_text
 
-from .quantities import spell
+from .margins import Line, without_margins
 
 MOST_ROWS, MOST_COLUMNS, MOST_CELLS, MOST_BYTES = 200_000, 100, 2_000_000, 100 * 2**20
 
 _DELIMITERS = "\t;,|"
 _SAMPLE = 200
 _UNCALCULATED = re.compile(rb"</f>(?:</c>|<v ?/>|<v></v>)")
-_NUMBER = re.compile(r"[-+]?(?!(?:19|20)\d\d$)\d[\d.,]*")
-_UNIT = re.compile(r"\D{1,12}")
-
-_Line = tuple[int, list[str]]
+_MERGED = re.compile(rb'mergeCell ref="([A-Z]{1,2})(\d+):[A-Z]+(\d+)"')
 
 
 class Typed(str):
@@ -43,7 +40,7 @@ class Sheet(NamedTuple):
 
 
 def read_sheet(path: Path, name: str | None = None) -> Sheet:
-    """Leaves out titles, footnotes, and empty rows and columns. `name` is of a workbook's sheet."""
+    """Without its margins, and empty rows and columns. `name` is of a workbook's sheet."""
     try:
         with path.open("rb") as file:
             start, size = file.read(8), path.stat().st_size
@@ -57,15 +54,21 @@ def read_sheet(path: Path, name: str | None = None) -> Sheet:
     notes: list[str] = []
     if start.startswith(b"PK\x03\x04"):
         delimiter, lines = "", _filled(path, _workbook_lines(path, name, notes))
+        width = max((len(row) for _, row in lines), default=0)
+        lines = [(number, row + [""] * (width - len(row))) for number, row in lines]
     else:
         require(name is None, f"{path}: is no workbook, and has no sheet {name}")
         text = read_text(path)
         delimiter = text[4] if (is_named := re.match("sep=.\n", text)) else _delimiter(text)
-        lines = _filled(path, islice(_text_lines(path, text, delimiter), bool(is_named), None))
+        try:
+            lines = _filled(path, _text_lines(path, text, delimiter))
+        except UserError:
+            if delimiter != "\t":
+                raise
+            lines = _filled(path, _text_lines(path, text, delimiter, quoted=False))
+        del lines[: bool(is_named)]
     require(bool(lines), f"{path}: is empty")
-    (_, header), *lines = _without_margins(path, lines, notes)
-    if len(lines) > 1 and _are_units(lines[0][1], lines[1][1]):
-        notes.append(f"Left out the units in line {lines.pop(0)[0]}.")
+    (_, header), *lines = without_margins(str(path), lines, notes)
     require(bool(lines), f"{path}: has a header, but no rows")
     _check_lengths(path, header, lines)
     width = max(len(row) for _, row in lines)
@@ -89,12 +92,20 @@ def _delimiter(text: str) -> str:
         except csv.Error:
             return 0
 
+    for rarer in "\t;":  # A header with no comma outweighs the decimal commas below it.
+        first = next((line for line in lines if rarer in line), ",")
+        if "," not in first and 2 * agreeing(rarer) > len(lines):
+            return rarer
     best = max(_DELIMITERS, key=agreeing)
     return best if 3 * agreeing(best) > len(lines) or best == "," else "\t"
 
 
-def _text_lines(path: Path, text: str, delimiter: str) -> Iterator[_Line]:
-    rows = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
+def _text_lines(path: Path, text: str, delimiter: str, quoted: bool = True) -> Iterator[Line]:
+    """Many writers of TSV know no quoting."""
+    quoting: Any = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
+    rows = csv.reader(
+        io.StringIO(text), delimiter=delimiter, quoting=quoting, skipinitialspace=True, strict=True
+    )
     start = 1
     try:
         for row in rows:
@@ -106,7 +117,7 @@ def _text_lines(path: Path, text: str, delimiter: str) -> Iterator[_Line]:
         ) from error
 
 
-def _workbook_lines(path: Path, name: str | None, notes: list[str]) -> Iterator[_Line]:
+def _workbook_lines(path: Path, name: str | None, notes: list[str]) -> Iterator[Line]:
     import openpyxl
 
     try:
@@ -132,8 +143,20 @@ def _workbook_lines(path: Path, name: str | None, notes: list[str]) -> Iterator[
                 f"{path}: has formulas that were never calculated: open it, and save it again",
             )
             sheet.reset_dimensions()
+            downwards: dict[int, list[tuple[int, int]]] = {}
+            for letters, first, last in _MERGED.findall(xml):
+                column = openpyxl.utils.column_index_from_string(letters.decode()) - 1
+                downwards.setdefault(int(first), []).append((column, int(last)))
+            merged: dict[int, tuple[int, str]] = {}
             for number, row in enumerate(sheet.iter_rows(), start=1):
-                yield number, [*map(_cell_text, row)]
+                cells = [*map(_cell_text, row)]
+                merged = {column: own for column, own in merged.items() if number <= own[0]}
+                for column, (_, text) in merged.items() if any(cells) else ():
+                    cells += [""] * (column + 1 - len(cells))
+                    cells[column] = text
+                for column, last in downwards.get(number, ()):
+                    merged[column] = last, "".join(cells[column : column + 1])
+                yield number, cells
     except UserError:
         raise
     except Exception as error:  # Zip, XML and openpyxl raise many kinds.
@@ -146,7 +169,11 @@ def _cell_text(cell: Any) -> str:
         return "" if value is None else " ".join(str(value).split())
     if isinstance(value, int | float):
         is_share = "%" in (cell.number_format or "")
-        return Typed(spell(round(100.0 * value, 10)) + "%" if is_share else spell(float(value)))
+        number = Decimal(f"{value * (100 if is_share else 1):.15g}")
+        return Typed(f"{number:f}" + "%" * is_share)
+    if isinstance(value, datetime.timedelta):
+        minutes, seconds = divmod(round(value.total_seconds()), 60)
+        return Typed(f"{minutes // 60}:{minutes % 60:02}:{seconds:02}")
     return Typed(str(value).removesuffix(" 00:00:00" * isinstance(value, datetime.datetime)))
 
 
@@ -154,7 +181,7 @@ def _too_long(path: Path) -> str:
     return f"{path}: is past the limit of {MOST_ROWS:,} rows or {MOST_CELLS:,} cells"
 
 
-def _filled(path: Path, lines: Iterable[_Line]) -> list[_Line]:
+def _filled(path: Path, lines: Iterable[Line]) -> list[Line]:
     kept, cells = [], 0
     for number, row in lines:
         while len(row) > MOST_COLUMNS and not row[-1]:
@@ -169,50 +196,7 @@ def _filled(path: Path, lines: Iterable[_Line]) -> list[_Line]:
     return kept
 
 
-def _without_margins(path: Path, lines: list[_Line], notes: list[str]) -> list[_Line]:
-    """From the header to the last row. A title or a footnote fills fewer cells, from the left."""
-
-    def filled(row: list[str]) -> int:
-        return len(row) - row.count("")
-
-    sample = [row for _, row in lines[:_SAMPLE]]
-    most, usual = max(map(filled, sample)), Counter(map(len, sample[::-1])).most_common(1)[0][0]
-    most = min(most, usual) if usual > 1 else most
-    left = min(next(place for place, cell in enumerate(row) if cell) for row in sample)
-
-    def is_sparse(row: list[str]) -> bool:
-        return filled(row) < most and (row[left] != "" or filled(row) < most - 1)
-
-    gaps = [n for n in range(1, min(len(lines), 12)) if lines[n][0] > lines[n - 1][0] + 1]
-    start = max([n for n in gaps if all(is_sparse(row) for _, row in lines[:n])], default=0)
-    while is_sparse(row := lines[start][1]) and (2 * filled(row) <= most or len(row) < usual):
-        start += 1
-    number, header = lines[start]
-    numbers = sum(bool(_NUMBER.fullmatch(cell)) for cell in header)
-    if numbers == filled(header) or (numbers and start and filled(lines[start - 1][1]) > 1):
-        above = f"line {lines[start - 1][0]} has too few cells, and " if start else ""
-        raise UserError(f"{path}: which line is the header? {above}line {number} holds numbers")
-
-    end = len(lines)
-    while end > start + 2 and most > 1 and filled(lines[end - 1][1]) == 1:
-        end -= 1
-    while end < len(lines) and lines[end][0] == lines[end - 1][0] + 1 and len(lines[end][1]) > 1:
-        if len(max(lines[end][1], key=len).split()) > 3 or ":" in lines[end][1][0]:
-            break
-        end += 1  # A row with empty cells.
-    for side, left_out in (("above the header", lines[:start]), ("below the table", lines[end:])):
-        if left_out:
-            notes.append(f"Left out {len(left_out)} line(s) {side}, from line {left_out[0][0]}.")
-    return lines[start:end]
-
-
-def _are_units(row: list[str], below: list[str]) -> bool:
-    """Whether it holds nothing but a short word or mark over each of some numbers."""
-    filled = [(cell, other) for cell, other in zip(row, below, strict=False) if cell]
-    return not row[0] and all(_UNIT.fullmatch(a) and _NUMBER.fullmatch(b) for a, b in filled)
-
-
-def _check_lengths(path: Path, header: list[str], lines: list[_Line]) -> None:
+def _check_lengths(path: Path, header: list[str], lines: list[Line]) -> None:
     for number, row in lines:
         if len(row) > len(header) and any(row[len(header) :]):
             raise UserError(

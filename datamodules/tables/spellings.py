@@ -17,16 +17,22 @@ DateOrder = Literal["dmy", "mdy"]
 Readings = dict[str, str]
 """A cell's clean text, by each convention that it fits."""
 
-_LEAST_SHARE = 0.6
 _SAMPLE = 200
 _FULL_WIDTH = {0xFEE0 + code: code for code in range(0x21, 0x7F)}
 _CLEAN = re.compile(r"[0-9]+|[0-9]{4}-[0-9]{2}-[0-9]{2}")
 _CURRENCY = "[$\u00a3\u00a5\u20ac]"
 _AMOUNT = re.compile(
     rf"(?P<open>\()?(?P<sign>[-+\u2212\u2013])?(?:{_CURRENCY} ?)?(?P<inner>-)?"
-    r"(?P<digits>[.,]?\d(?:[\d.,' \u2019]*\d)?)(?P<power>[eE][-+]\d\d?)?(?P<minus>-)?"
+    r"(?P<digits>[.,]?\d(?:[\d.,' \u2019]*\d)?)(?P<power>(?:[eE][-+]|E)\d\d?)?(?:,-|(?P<minus>-))?"
     rf"(?: ?{_CURRENCY}|(?P<unit> ?%| [^\W\d]{{1,6}}\d?))?(?(open)\))"
 )
+_WITHIN = re.compile(r"(?P<before>\D{0,4}[ $])?(?P<digits>\d[\d.,' ]*\d)(?P<after>\D{0,8}\d?)")
+_NO_AMOUNT = re.compile(
+    r"\(?(?:1[5-9]|20)\d\d[-)]|\+\d+(?: \d+)+|(?:(?:[01]?\d?\d|2[0-5]\d)\.){3}\d+"
+)
+"""A year in brackets or in an open range, a telephone number, or a network address."""
+_CLOCK = re.compile(r"(\d\d?)(:\d\d(?::\d\d)?) ?([ap])\.?m\.?")
+_IN_TEXT = re.compile(r"(?<![\w.,/-])\d+(?:[-/.,']\d+)+(?![\w/-])")
 _DIGITS = {
     name: re.compile(
         rf"(?P<whole>\d*|[1-9]\d{{0,2}}(?P<gap>[{other}' \u2019])(?:\d{{2,3}}(?P=gap))*\d{{3}})"
@@ -56,20 +62,23 @@ class _Kind(NamedTuple):
     read: Callable[[str], Readings]
     option: str
     given: str | None
+    least_share: float
+    """Of a column's cells, for any to be respelled."""
 
 
 def respell(
     sheet: Sheet, source: str, decimal: DecimalMark | None = None, dates: DateOrder | None = None
-) -> None:
-    """In place. What a cell leaves open, its column settles, or else the other columns.
+) -> set[str]:
+    """In place; returns the conventions that it followed.
+
+    What a cell leaves open, its column settles, or else the other columns.
 
     Failing those, a file without semicolons has a decimal point, and 3.4.2001 has the day first.
     """
     columns = [[*dict.fromkeys(cells)] for cells in zip(*sheet.rows, strict=True)]
-    for kind in (_Kind(_date, "--dates", dates), _Kind(_number, "--decimal", decimal)):
-        found = {
-            n: some for n, cells in enumerate(columns) if (some := _readings(cells, kind.read))
-        }
+    followed: set[str] = {own for own in (decimal, dates) if own}
+    for kind in (_Kind(_date, "--dates", dates, 0.6), _Kind(_number, "--decimal", decimal, 0.2)):
+        found = {n: some for n, cells in enumerate(columns) if (some := _readings(cells, kind))}
         shown = {
             n: {next(iter(r)) for r in own.values() if len(r) == 1} for n, own in found.items()
         }
@@ -83,13 +92,29 @@ def respell(
             for row in sheet.rows:
                 row[column] = clean.get(row[column], row[column])
             columns[column] = []
+            followed |= known
+    return followed
 
 
-def _readings(cells: Sequence[str], read: Callable[[str], Readings]) -> dict[str, Readings]:
-    """Of the cells that have any, if most do."""
+def respell_text(text: str, followed: set[str]) -> str:
+    """The numbers and dates in a question or an answer, as those of its table were."""
+
+    def clean(match: re.Match[str]) -> str:
+        readings = _date(match[0]) or _number(match[0])
+        fitting = {own for name, own in readings.items() if name in followed} or {
+            *readings.values()
+        }
+        return fitting.pop() if len(fitting) == 1 else match[0]
+
+    return _IN_TEXT.sub(clean, text)
+
+
+def _readings(cells: Sequence[str], kind: _Kind) -> dict[str, Readings]:
+    """Of the cells that have any, if enough do."""
+    read = kind.read
     filled = [cell for cell in cells if cell.lower() not in BLANKS]
     sample = filled[:: len(filled) // _SAMPLE + 1]
-    if sum(bool(read(cell)) for cell in sample) < _LEAST_SHARE * len(sample):
+    if sum(bool(read(cell)) for cell in sample) < kind.least_share * len(sample):
         return {}
     unsettled = (cell for cell in filled if not (isinstance(cell, Typed) or _CLEAN.fullmatch(cell)))
     return {cell: own for cell in unsettled if (own := read(cell))}
@@ -115,24 +140,30 @@ def _number(cell: str) -> Readings:
     cell = cell.translate(_FULL_WIDTH)
     if cell.isdigit():
         return {"point": cell, "comma": cell}
-    if not (amount := _AMOUNT.fullmatch(cell)):
+    if _NO_AMOUNT.fullmatch(cell):
         return {}
-    is_negative = any(
-        amount[part] not in (None, "+") for part in ("open", "sign", "inner", "minus")
-    )
+    if amount := _AMOUNT.fullmatch(cell):
+        signs = (amount[part] for part in ("open", "sign", "inner", "minus"))
+        before = "-" * any(sign not in (None, "+") for sign in signs)
+        power, after = amount["power"], (amount["unit"] or "").replace(" %", "%")
+    elif amount := _WITHIN.fullmatch(cell):
+        before, power, after = amount["before"] or "", None, amount["after"]
+    else:
+        return {}
     readings = {}
     for name, pattern in _DIGITS.items():
         if match := pattern.fullmatch(amount["digits"]):
             text = match["whole"].replace(match["gap"] or " ", "") or "0"
             text += f".{match['part']}" if match["part"] else ""
-            if amount["power"]:
-                text = f"{Decimal(text + amount['power']):f}"
-            readings[name] = "-" * is_negative + text + (amount["unit"] or "").replace(" %", "%")
+            readings[name] = before + (f"{Decimal(text + power):f}" if power else text) + after
     return readings
 
 
 def _date(cell: str) -> Readings:
     text = cell.translate(_FULL_WIDTH).lower()
+    if clock := _CLOCK.fullmatch(text):
+        hour = int(clock[1]) % 12 + 12 * (clock[3] == "p")
+        return dict.fromkeys(("dmy", "mdy"), f"{hour:02}{clock[2]}")
     if not (match := next(filter(None, (pattern.fullmatch(text) for pattern in _DATES)), None)):
         return {}
     parts = match.groupdict()

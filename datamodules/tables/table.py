@@ -15,7 +15,6 @@ _LONG = 10
 """Words. Such a cell gives no number."""
 _DAY_FIRST = re.compile(r"\b(?:1[3-9]|[23]\d)[-/.]\d\d?[-/.]\d{4}")
 _DIGIT = re.compile(r"\d")
-_TOTALS = re.compile(r"(?:(?:\w+ )?totals?|sum)\b:?(?: \(.*\))?\*?", re.IGNORECASE)
 
 
 class Table:
@@ -43,6 +42,10 @@ class Table:
             views += [view for view in _views(column, cells, kind) if view.present]
         return views
 
+    def holds(self, text: str) -> bool:
+        """Whether it is a cell of a column of texts."""
+        return any(view.kind == "string" and text in view.distinct for view in self.views)
+
     @cached_property
     def time_order(self) -> int:
         """The `trend` of the first view of years or dates."""
@@ -63,21 +66,16 @@ class Table:
         return by_start
 
 
-def is_totals(row: Sequence[str]) -> bool:
-    return any(_TOTALS.fullmatch(cell.strip()) for cell in row[:3])
-
-
 def data_rows(header: Sequence[str], rows: Grid) -> list[int]:
-    """The numbers of all but empty rows, repeats of the header, and a last row of totals."""
+    """The numbers of all but empty rows and repeats of the header."""
     names = [name.strip().casefold() for name in header]
     last = names[-1]
-    kept = [
+    return [
         number
         for number, row in enumerate(rows)
         if any(map(str.strip, row))
         and (row[-1].strip().casefold() != last or not all(map(_repeats, row, names)))
     ]
-    return kept[:-1] if len(kept) > 2 and is_totals(rows[kept[-1]]) else kept
 
 
 def _repeats(cell: str, name: str) -> bool:

@@ -15,7 +15,10 @@ BLANKS = frozenset(
 ) | {*"#n/a #div/0! #value! #ref! #name? #num!".split()}
 """In lower case. Such cells hold no value."""
 
-_TOKEN = re.compile(r"(?:(?<![^\s(])[+-]|(?<![^\s(])\.)?\d+(?:[.,:]\d+)*[^\W\d_]*|[^\W_]+|[#%\n]")
+_GRADE = r"\b[a-z]{1,2}(?:\+\+?|-)(?=[?.,]?(?:[ \n]|$))"
+_TOKEN = re.compile(
+    _GRADE + r"|(?:(?<![^\s(])[+-]|(?<![^\s(])\.)?\d+(?:[.,:]\d+)*[^\W\d_]*|[^\W_]+|[#%\n]"
+)
 _POSSESSIVE = re.compile(r"'s\b")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _THOUSANDS = re.compile(r"[+-]?\d{1,3}(?:,\d{3})+(?:\.\d+)?")

@@ -21,6 +21,7 @@ FILES: dict[Split, str] = {
     "test": "pristine-unseen-tables",
 }
 
+_TOTALS = re.compile(r"(?:(?:\w+ )?totals?|sum)\b:?(?: \(.*\))?\*?", re.IGNORECASE)
 _ESCAPE = re.compile(r"\\([np\\])")
 _ESCAPED = {"n": "\n", "p": "|", "\\": "\\"}
 
@@ -71,7 +72,9 @@ def _table(root: Path, context: str) -> Table:
         raise UserError(f"{path}: {error}") from error
     require(bool(rows), f"{path}: has no rows")
     require(all(len(row) == len(header) for row in rows), f"{path}: its rows differ in length")
-    return Table(header, [rows[row] for row in data_rows(header, rows)])
+    rows = [rows[row] for row in data_rows(header, rows)]
+    has_totals = len(rows) > 2 and any(_TOTALS.fullmatch(cell.strip()) for cell in rows[-1][:3])
+    return Table(header, rows[:-1] if has_totals else rows)
 
 
 def _unescaped(text: str) -> str:

@@ -30,6 +30,10 @@ def test_ask_shows_the_answer_the_program_and_the_rows(cli, agent):
     [
         ("What is the meaning of life?", "names no column and no cell"),
         ("What is the speed of Albatross?", "the table has no Albatross"),
+        ("How many ferries are on the South Sound route?", "the table has no South Sound"),
+        ("How many ferries were launched in 1950?", 'leaves out "1950"'),
+        ("How many ferries have a speed above 25?", 'leaves out "25"'),
+        ("Which ferry was launched in December?", 'leaves out "december"'),
     ],
 )
 def test_a_question_with_no_program_says_so(cli, question, reason):

@@ -32,7 +32,7 @@ def saved(text, name="t.csv", encoding="utf-8"):
 
 
 def read(path, **options):
-    table, _, _ = Reader(**options).read(path)
+    table = Reader(**options).read(path).table
     return [list(table.header), *table.rows]
 
 
@@ -62,7 +62,9 @@ def spelled(delimiter=";", **columns):
         spelled(Opened="3/4/19|11/25/20|1/2/21"),
         spelled(Opened="March 4, 2019|25-Nov-20|Sat, 2nd January 2021"),
         spelled(Opened="2019/03/04|2020-11-25 00:00:00|2021-01-02T00:00:00Z"),
-        "Cafés of the town\n" + CLEAN,
+        "Cafés of the town\n" + CLEAN.replace("Bay", "Cafés of the town\nBay"),
+        "Report:,Cafés,2024,\n" + CLEAN + "Source: the owners, 2020\n",
+        CLEAN.replace("Bay", "Subtotal,,1,2\nBay") + "Total,,1,2\nAverage,,1,2\n",
         CLEAN.replace("Staff\n", "Staff\n,,(EUR),people\n").replace("13", "\uff11\uff13"),
         "Cafés, by their takings\nPrinted:,2024-01-01,,\n\n" + CLEAN + "\nSource: the owners\n",
         "Cafés;;;\n;;;\n" + spelled().replace("\n", "\n;;;\n"),
@@ -123,13 +125,59 @@ def test_codes_scores_and_years_in_the_header_stay_as_they_are():
 
 
 @pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Boats, 2020\n\nBoat,Speed\nA,17\nB,19\n\nSource: ONS, 2020", "Boat|Speed A|17 B|19"),
+        (
+            "Boats, 2020\nBoat;Speed\nA;1,5\nB;2,5\nC;3,5\nNote: a, b",
+            "Boat|Speed A|1.5 B|2.5 C|3.5",
+        ),
+        ("Name,Tags\nA,x;y\nB,y;z\nC,x;z", "Name|Tags A|x;y B|y;z C|x;z"),
+        ("Time,Guest\n9:00 AM,A\n12:30 PM,B\n1:00 PM,", "Time|Guest 09:00|A 12:30|B 13:00|"),
+        ("Film,Year\nA,1979\nB,1995\nThe Lord of It,", "Film|Year A|1979 B|1995 The Lord of It|"),
+        ("A,B,,\np,x,,\nq,y,see,it\nr,z,,", "A|B|column 3|column 4 p|x|| q|y|see|it r|z||"),
+        ("Name,Plan\nA,Basic\nB,Total\nC,Total", "Name|Plan A|Basic B|Total C|Total"),
+        ("Name,Score\nA,absent\nB,3\nC,4", "Name|Score A|absent B|3 C|4"),
+        ("Length,Mass\nm,kg\n1,2\n3,4", "Length|Mass 1|2 3|4"),
+        ("P;V\nEUR 1.234,50;17,5km/h\nEUR 9,90;3,5*", "P|V EUR 1234.50|17.5km/h EUR 9.90|3.5*"),
+        ("A,B,C\n1999-,192.168.100.200,1.250", "A|B|C 1999-|192.168.100.200|1.250"),
+        ('Song\tYear\n"Up" (live)\t2012', 'Song|Year "Up" (live)|2012'),
+    ],
+)
+def test_margins_go_and_rows_stay(text, expected):
+    assert " ".join(map("|".join, read(saved(text)))) == expected
+
+
+def test_a_workbooks_small_numbers_durations_gaps_and_merged_cells():
+    book = openpyxl.Workbook()
+    rows = ["Kind", "Size", "Took"], ["a", 0.00005, datetime.timedelta(hours=26)], [None, 2], ["b"]
+    for row in rows:
+        book.active.append(row)
+    book.active.merge_cells("A2:A3")
+    book.save("t.xlsx")
+    assert read(Path("t.xlsx"))[1:] == [["a", "0.00005", "26:00:00"], ["a", "2", ""], ["b", "", ""]]
+
+
+def test_questions_and_answers_are_spelled_as_their_table_is():
+    saved("Boat;Speed;Built\nA;17,2;03/04/2001\nB;1.009,8;25/11/2020\n")
+    path = saved(
+        "question;answer\nspeed on 03/04/2001?;17,2\nbuilt over 1.000?;25/11/2020", "q.csv"
+    )
+    data = TableData(test=path, table=Path("t.csv"))
+    found = [data.example(task).question for task in data.tasks("test")]
+    assert [(own.text, *own.goal.texts) for own in found] == [
+        ("speed on 2001-04-03?", "17.2"),
+        ("built over 1000?", "2020-11-25"),
+    ]
+
+
+@pytest.mark.parametrize(
     ("text", "cause"),
     [
         ("\n,,\n", "is empty"),
         ("a,b\n", "has a header, but no rows"),
         ("a,b\nx,1\ny,1,5\nz,2\n", "line 3: has 3 cells, and the header 2"),
         ('a,b\n"x,1\ny,2\n', "line 2: .*quote"),
-        ('a\tb\n"x\t1\ny\t2\n', "line 2: .*quote"),
         ("1,2\n3,4\n", "which line is the header"),
         ("a,b\nx,1,2\ny,3,4\n", "line 1 has too few cells"),
         ("%PDF-1.4", "is a PDF"),

@@ -183,3 +183,19 @@ def test_the_search_misses_no_right_candidate_and_candidates_ignore_the_answer(e
     pairs = zip(first.enumeration.candidates[:3], candidates[:3], strict=True)
     assert all((one == other).all() for one, other in pairs)
     assert first.reading == second.reading
+
+
+def test_a_grade_keeps_its_sign(example):
+    own = example(
+        "who has o-?", header=["Who", "Type"], rows=[["a", "O+"], ["b", "O-"], ["c", "O"]]
+    )
+    assert [entity.rows for entity in own.problem.entities] == [{1: 0b010}]
+
+
+def test_a_wide_table_is_searched_in_the_columns_that_are_named(example):
+    header = [f"c{column}" for column in range(100)]
+    rows = [[str(row * (column + 3) % 101) for column in range(100)] for row in range(30)]
+    own = example("the total c90 of those with c70 more than 50?", header=header, rows=rows)
+    operations, steps, *_ = own.enumeration.candidates
+    columns = {own.reading.names[token] for token in operations[:, 2] if token >= 0}
+    assert {"[c0]", "[c70]", "[c90]"} <= columns and len(columns) < 20 and len(steps) < 200_000

@@ -1,0 +1,94 @@
+"""Checks of a program against a user's question. No score uses them.
+
+Some program is always valid, so the best one is refused if it cannot be what was asked.
+"""
+
+import re
+from collections.abc import Sequence
+from functools import reduce
+from typing import Any
+
+from .entities import Entity
+from .functions import LISTED_ROWS
+from .interpreter import Draft
+from .language import BUILTINS
+from .problem import FIRST_VIEW, Problem
+from .wording import STOP_WORDS, stems
+
+_COMMON_WORDS, _NEAR = 300, 4
+_ABOUT_ROWS = frozenset("row entry record line item listed list table there total who".split())
+_NAME = re.compile(r"(?<=[\w,] )[A-Z]\w+(?: [A-Z]\w+)*|(?<=\")\w[^\"]*(?=\")")
+
+
+def why_unfit(draft: Draft, known: list[str]) -> str:
+    """Nothing if it may be right. `known` is the agent's vocabulary, commonest first."""
+    problem = draft.problem
+    for name in _NAME.findall(problem.question):
+        if _is_absent(stems(name), problem, known[:_COMMON_WORDS]):
+            return f"the table has no {name}"
+    is_about_rows = draft.covered and not _ABOUT_ROWS.isdisjoint(problem.words)
+    if not any(problem.spans[FIRST_VIEW:]) and not is_about_rows:
+        return "the question names no column and no cell of the table"
+    for entity in problem.entities:
+        if _is_condition(entity, problem) and not _is_met(entity, draft):
+            words = " ".join(_within(entity.span, problem.tokens))
+            return f'the best one leaves out "{words}", so perhaps no row meets that condition'
+    return ""
+
+
+def unknown_words(problem: Problem, known: list[str]) -> list[str]:
+    familiar = _linked(problem).union(known)
+    pairs = zip(problem.tokens, problem.words, strict=True)
+    return [token for token, word in pairs if word not in familiar]
+
+
+def rows_used(draft: Draft) -> int:
+    """Those that the last expression reads."""
+    function, *arguments = draft.calls[-1]
+    values: list[Any] = [draft.values[token] for token in arguments]
+    if BUILTINS[function] in LISTED_ROWS:
+        listed: int = LISTED_ROWS[BUILTINS[function]](values[1], values[0])
+        return listed
+    return reduce(int.__or__, [own for own in values if isinstance(own, int)], 0)
+
+
+def _is_absent(name: list[str], problem: Problem, common: list[str]) -> bool:
+    """No word of it is familiar, or only some are, and as a mere part of a cell."""
+    linked = _linked(problem)
+    if linked.union(common).isdisjoint(name):
+        return True
+    origins = {e.origin for e in problem.entities if set(name) & {*_within(e.span, problem.words)}}
+    return origins == {"phrase"} and not linked.issuperset(name)
+
+
+def _is_condition(entity: Entity, problem: Problem) -> bool:
+    """A date, a whole cell, a year where there are years, or a number beside its column's name."""
+    span, views = entity.span, problem.table.views
+    words = _within(span, problem.words)
+    if any(own.words & span for own in problem.mentions) or STOP_WORDS.issuperset(words):
+        return False
+    if entity.origin != "digits":
+        return entity.origin == "cell" or (entity.values.kind == "date" and words != ["may"])
+    near = reduce(int.__or__, (span << n | span >> n for n in range(_NEAR + 1)))
+    is_year = 1500 <= entity.values.items[0] <= 2100
+    return any(
+        view.kind == "number"
+        and (problem.mentions[view.column].words & near or (is_year and view.has_years))
+        for view in views
+    )
+
+
+def _is_met(entity: Entity, draft: Draft) -> bool:
+    """The program uses it, or some of the program's rows are all among its own anyway."""
+    sets = [own for own in draft.values[len(draft.problem.values) :] if isinstance(own, int)]
+    sets.append(draft.problem.table.all_rows)
+    is_implied = any(own and not own & ~rows for rows in entity.rows.values() for own in sets)
+    return bool(entity.span & draft.covered) or is_implied
+
+
+def _linked(problem: Problem) -> frozenset[str]:
+    return STOP_WORDS.union(_within(reduce(int.__or__, problem.spans), problem.words))
+
+
+def _within(span: int, words: Sequence[str]) -> list[str]:
+    return [word for place, word in enumerate(words) if span >> place & 1]
