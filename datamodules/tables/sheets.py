@@ -119,6 +119,7 @@ def _text_lines(path: Path, text: str, delimiter: str, quoted: bool = True) -> I
 
 def _workbook_lines(path: Path, name: str | None, notes: list[str]) -> Iterator[Line]:
     import openpyxl
+    from openpyxl.utils import column_index_from_string
 
     try:
         with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
@@ -145,7 +146,7 @@ def _workbook_lines(path: Path, name: str | None, notes: list[str]) -> Iterator[
             sheet.reset_dimensions()
             downwards: dict[int, list[tuple[int, int]]] = {}
             for letters, first, last in _MERGED.findall(xml):
-                column = openpyxl.utils.column_index_from_string(letters.decode()) - 1
+                column = column_index_from_string(letters.decode()) - 1
                 downwards.setdefault(int(first), []).append((column, int(last)))
             merged: dict[int, tuple[int, str]] = {}
             for number, row in enumerate(sheet.iter_rows(), start=1):

@@ -82,6 +82,6 @@ def test_a_zoo_agent_is_tested_and_tuned_on_a_users_own_questions(cli, agent):
     assert results("run")["metrics"]["test/score"] >= 0.7
     assert results("run")["tasks"][0]["answer"] == ["Halcyon"]
     start = f"--init_from=zoo:mapo/{agent}", f"--data.train={own}", *smallest(f"mapo/{agent}")
-    cli("fit", "-c", f"mapo/{agent}", *start, "--run_dir=tuned")
+    cli("fit", "-c", f"mapo/{agent}", *start, "--model.learning_rate=1e-4", "--run_dir=tuned")
     tuned = "--ckpt_path=tuned/checkpoints/best.ckpt"
     assert asked(cli, "Which ferry has the highest speed?", FERRIES, tuned)["answer"] == ["Halcyon"]
