@@ -16,7 +16,7 @@ from benchmarks.mapo import tables as mapo
 from benchmarks.qait import tables as qait
 from benchmarks.qait.jobs import KINDS
 from benchmarks.scores import WAVES
-from benchmarks.store import ROOT, Record
+from benchmarks.store import ROOT, Record, load
 from benchmarks.tables import draw_curves, metric, runs, training_seconds
 from benchmarks.workflow import tables as workflow
 from lit_rl.cli.shipped import shipped_configs
@@ -58,15 +58,19 @@ def plot_curves() -> None:
 
 
 def listed_figures() -> Record:
-    """What `lit-rl list` prints: each config and zoo agent on its own test games."""
+    """What `lit-rl list` prints: the mean of a config's seeds, and a zoo agent's own score."""
     jobs = [job for wave in WAVES for job in wave]
-    sources = {job.name: job.name for job in jobs if job.name in shipped_configs()}
-    sources |= {f"zoo:{job.ships}": job.name for job in jobs if job.ships}
-    return {
-        name: {"score": float(metric(source)), "cpu_seconds": round(training_seconds(source))}
-        for name, source in sources.items()
-        if runs(source)
+    made = [job for job in jobs if runs(job.name)]
+    figures = {
+        job.name: (float(metric(job.name)), training_seconds(job.name))
+        for job in made
+        if job.name in shipped_configs()
     }
+    for job in made:
+        for own in load(f"{job.name}-seed{job.seed}") if job.ships else ():
+            score = float(f"{own['metrics']['test/score']:.3f}")
+            figures[f"zoo:{job.ships}"] = score, own["cost"]["cpu_seconds"]
+    return {name: {"score": s, "cpu_seconds": round(cost)} for name, (s, cost) in figures.items()}
 
 
 def filled(text: str, made: dict[str, str]) -> str:

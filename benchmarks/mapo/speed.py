@@ -10,7 +10,6 @@ from tempfile import TemporaryDirectory
 
 from benchmarks import scores
 from benchmarks.store import Record, save
-from lit_rl.cli.manners import rare_collections
 
 SEARCHES: dict[str, Record] = {
     "WikiTableQuestions": {},
@@ -25,9 +24,12 @@ _QUESTION = "Which customer in Bergen had the highest amount after 2015?"
 
 def searching(options: Record) -> Record:
     """On the training questions. `linking` includes parsing the tables' cells."""
+    # Only here, since a command's peak memory is at least that of the process that starts it.
     from lit_rl.datamodules.tables import TableData
     from lit_rl.datamodules.tables.goals import Goal, rewarded
     from lit_rl.datamodules.tables.search import Search
+
+    from lit_rl.cli.manners import rare_collections
 
     data = TableData(**options)
     examples = [*map(data.example, data.tasks("train"))]
