@@ -8,7 +8,7 @@ from lit_rl.datamodules.tables.env import TableEnv
 
 import lit_rl
 from lit_rl.acting import beam_search, rollout
-from lit_rl.agents.mapo.programs import SAMPLED
+from lit_rl.agents.mapo.programs import EXPLORED, SAMPLED
 from lit_rl.agents.mapo.voting import Proposal, decision
 from lit_rl.core.records import Task, object_array
 from lit_rl.losses import memory_loss, memory_weight, sample_loss
@@ -112,6 +112,14 @@ def test_reinforce_is_shown_no_program_of_the_search():
     episodes = agent.collect(data.make_env(training=True), data.tasks("train"))
     assert {task.group for task in episodes.tasks} == {SAMPLED}
     assert not any("rewarded_programs" in vars(data.example(t)) for t in data.tasks("train"))
+
+
+def test_exploration_alone_fills_the_memory():
+    agent, data = built(search=False, explorations=20)
+    episodes = agent.collect(data.make_env(training=True), data.tasks("train"))
+    assert {task.group for task in episodes.tasks} == {EXPLORED}
+    agent.memory.add(*agent.streams["memory"].items(episodes))
+    assert agent.memory.memories and episodes.outcomes["score"].all()
 
 
 def test_a_wide_beam_finds_every_program_and_a_beam_of_one_is_greedy(example):
