@@ -15,7 +15,7 @@ from lit_rl.acting import BatchedEnv, ShuffledTasks
 from lit_rl.core.errors import UserError, require
 from lit_rl.core.protocols import TaskSource
 from lit_rl.core.records import Episode, Spec, Task
-from lit_rl.core.splits import Split, spread
+from lit_rl.core.splits import Split, question_limits, spread
 from lit_rl.loop import TaskDataModule
 from lit_rl.text.commands import SEARCH_VERBS
 from lit_rl.text.prose import words
@@ -83,9 +83,7 @@ class ImrcData(TaskDataModule):
         super().__init__(allow_seen)
         self.dataset, self.root, self.rules = dataset, root, Rules(mode, queries, memory)
         self._files = {"train": train, "valid": valid, "test": test}
-        self._limits = {"train": train_questions, "valid": valid_questions, "test": test_questions}
-        for split, limit in self._limits.items():
-            require(limit is None or limit > 0, f"{split}_questions must be positive, not {limit}")
+        self._limits = question_limits(train_questions, valid_questions, test_questions)
         require(max_steps > 0, f"max_steps must be positive, not {max_steps}")
         require(min(distractors, test_distractors) >= 0, "distractors cannot be negative")
         require(0 <= distracted <= 1, f"distracted is a share from 0 to 1, not {distracted}")

@@ -6,7 +6,7 @@ from typing import Literal
 import pooch
 
 from lit_rl.core.errors import UserError, require
-from lit_rl.core.files import cache_dir
+from lit_rl.core.files import cache_dir, existing
 from lit_rl.core.splits import Split
 
 Dataset = Literal["squad", "squad2", "builtin"]
@@ -15,7 +15,7 @@ URL = "https://rajpurkar.github.io/SQuAD-explorer/dataset/"
 SHA256 = {"dev-v1.1.json": "95aa6a52d5d6a735563366753ca50492a658031da74f301ac5238b03966972c9"}
 """Of those files whose official bytes we have had at hand."""
 
-_ENDINGS = [kind + packed for kind in (".json", ".jsonl", ".csv") for packed in ("", ".gz")]
+_ENDINGS = ".json", ".jsonl", ".csv"
 
 
 def in_folder(root: Path, split: Split, dataset: Dataset) -> Path | None:
@@ -24,8 +24,8 @@ def in_folder(root: Path, split: Split, dataset: Dataset) -> Path | None:
     versions = ("v2.0", "v1.1") if dataset == "squad2" else ("v1.1", "v2.0")
 
     def first(*stems: str) -> Path | None:
-        paths = (root / f"{stem}{ending}" for stem in stems for ending in _ENDINGS)
-        return next((path for path in paths if path.is_file()), None)
+        paths = (existing(root / f"{stem}{ending}") for stem in stems for ending in _ENDINGS)
+        return next(filter(None, paths), None)
 
     if split == "train":
         return first(*(f"train-{version}" for version in versions), "train")
@@ -40,9 +40,8 @@ def squad_file(split: Split, dataset: Dataset) -> Path:
         f"{'dev' if split == 'test' else 'train'}-{'v2.0' if dataset == 'squad2' else 'v1.1'}.json"
     )
     folder = cache_dir() / "squad"
-    for path in (folder / name, folder / f"{name}.gz"):
-        if path.is_file():
-            return path
+    if path := existing(folder / name):
+        return path
     pooch.get_logger().setLevel("WARNING")
     try:
         return Path(pooch.retrieve(URL + name, SHA256.get(name), name, folder, progressbar=True))

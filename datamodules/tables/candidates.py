@@ -14,6 +14,7 @@ from .interpreter import Draft
 from .language import BUILTINS
 from .problem import FIRST_VIEW, Problem
 from .search import RESULT, Chain, Search, Step, program_tokens
+from .views import union
 
 _SIZES = 8
 _TRAITS = {
@@ -118,9 +119,7 @@ def _operation(problem: Problem, step: Step) -> tuple[int, ...]:
     function, argument, column, restarts = step
     features = fit_features(problem, function, argument, column)
     features |= BIT["all_rows"] * restarts | BIT["computed"] * (argument == RESULT)
-    covered = 0
-    for token in (function, argument, column):
-        covered |= problem.spans[token] if token >= 0 else 0
+    covered = union(problem.spans[token] for token in (function, argument, column) if token >= 0)
     return function, max(argument, NO_TOKEN), column, features, covered
 
 

@@ -7,10 +7,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from lit_rl.core.errors import require
 from lit_rl.core.programs import MOST_WORDS
 from lit_rl.core.records import Episode, Spec, Task
-from lit_rl.core.splits import Split, spread
+from lit_rl.core.splits import Split, question_limits, spread
 from lit_rl.loop import TaskDataModule
 from lit_rl.text.word_files import word_spec
 
@@ -76,9 +75,7 @@ class TableData(TaskDataModule):
         self.language = Language(dialect, expressions, features, triggers)
         files = {"train": train, "valid": valid, "test": test}
         self._sources = Sources(dataset, root, files, table, Reader(None, decimal, dates))
-        self._limits = {"train": train_questions, "valid": valid_questions, "test": test_questions}
-        for split, limit in self._limits.items():
-            require(limit is None or limit > 0, f"{split}_questions must be positive, not {limit}")
+        self._limits = question_limits(train_questions, valid_questions, test_questions)
         self._word_vectors = word_vectors
         self._tasks: dict[Split, list[Task]] = {}
         self._examples: dict[tuple[str, str], Example] = {}

@@ -5,7 +5,6 @@ Some program is always valid, so the best one is refused if it cannot be what wa
 
 import re
 from collections.abc import Sequence
-from functools import reduce
 from typing import Any
 
 from .entities import Entity
@@ -13,6 +12,7 @@ from .functions import LISTED_ROWS
 from .interpreter import Draft
 from .language import BUILTINS
 from .problem import FIRST_VIEW, Problem
+from .views import union
 from .wording import STOP_WORDS, stems
 
 _COMMON_WORDS, _NEAR = 300, 4
@@ -49,7 +49,7 @@ def rows_used(draft: Draft) -> int:
     if BUILTINS[function] in LISTED_ROWS:
         listed: int = LISTED_ROWS[BUILTINS[function]](values[1], values[0])
         return listed
-    return reduce(int.__or__, [own for own in values if isinstance(own, int)], 0)
+    return union(own for own in values if isinstance(own, int))
 
 
 def _is_absent(name: list[str], problem: Problem, common: list[str]) -> bool:
@@ -69,7 +69,7 @@ def _is_condition(entity: Entity, problem: Problem) -> bool:
         return False
     if entity.origin != "digits":
         return entity.origin == "cell" or (entity.values.kind == "date" and words != ["may"])
-    near = reduce(int.__or__, (span << n | span >> n for n in range(_NEAR + 1)))
+    near = union(span << n | span >> n for n in range(_NEAR + 1))
     is_year = 1500 <= entity.values.items[0] <= 2100
     return any(
         view.kind == "number"
@@ -87,7 +87,7 @@ def _is_met(entity: Entity, draft: Draft) -> bool:
 
 
 def _linked(problem: Problem) -> frozenset[str]:
-    return STOP_WORDS.union(_within(reduce(int.__or__, problem.spans), problem.words))
+    return STOP_WORDS.union(_within(union(problem.spans), problem.words))
 
 
 def _within(span: int, words: Sequence[str]) -> list[str]:

@@ -4,12 +4,11 @@ import operator
 import re
 from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
-from functools import reduce
 from typing import Literal, NamedTuple
 
 from .quantities import SCALES, Date, dates_in, numbers_in, spell
 from .table import Table
-from .views import Values
+from .views import Values, union
 from .wording import STOP_WORDS, are_akin, phrase, tokens, whole
 
 Origin = Literal["phrase", "cell", "akin", "digits", "word", "ordinal", "date"]
@@ -235,5 +234,5 @@ def _joined(items: list[Entity]) -> Entity:
     for entity in items:
         for view, own in entity.rows.items():
             rows[view] = rows.get(view, 0) | own
-    span = reduce(operator.or_, (entity.span for entity in items))
+    span = union(entity.span for entity in items)
     return Entity(values, span, items[0].origin, rows, is_list=True)

@@ -10,7 +10,7 @@ from .features import BIT, PAPER_FEATURES, TIME_ORDERS, fit_features, result_fea
 from .functions import ACCEPTED, Function
 from .language import ALL_ROWS
 from .problem import FIRST_VIEW, Problem, Value
-from .views import Values, has_several
+from .views import Values, has_several, union
 
 Call = Tokens
 """A function and its arguments."""
@@ -71,11 +71,8 @@ class Draft:
     @cached_property
     def covered(self) -> int:
         """The question's words that its tokens stand for."""
-        spans, covered = self.problem.spans, 0
-        for token in self.tokens:
-            if token < len(spans):
-                covered |= spans[token]
-        return covered
+        spans = self.problem.spans
+        return union(spans[token] for token in self.tokens if token < len(spans))
 
     @cached_property
     def valid(self) -> Tokens:

@@ -10,6 +10,7 @@ from .entities import Entity, Origin
 from .problem import Problem
 from .table import Table
 from .triggers import COMPARATIVE, SUPERLATIVE, degree
+from .views import union
 from .wording import STOP_WORDS, phrase
 
 WORD_FEATURES = """in_table in_header starts_entity in_entity in_whole_cell number superlative
@@ -58,17 +59,17 @@ def _word_features(problem: Problem) -> list[int]:
     headers = {word for name in table.header_words for word in name}
     strings = [entity for entity in entities if entity.values.kind == "string"]
     spans = [
-        _union(entity.span & -entity.span for entity in strings),
-        _union(entity.span for entity in strings),
-        _union(entity.span for entity in strings if entity.origin == "cell"),
-        _union(entity.span for entity in entities if entity.values.kind != "string"),
+        union(entity.span & -entity.span for entity in strings),
+        union(entity.span for entity in strings),
+        union(entity.span for entity in strings if entity.origin == "cell"),
+        union(entity.span for entity in entities if entity.values.kind != "string"),
     ]
     later = [
-        _union(mention.words for mention in problem.mentions if mention.share == 1),
-        _union(entity.span for entity in entities if entity.is_list),
-        _union(entity.span for entity in entities if entity.origin == "akin"),
+        union(mention.words for mention in problem.mentions if mention.share == 1),
+        union(entity.span for entity in entities if entity.is_list),
+        union(entity.span for entity in entities if entity.origin == "akin"),
     ]
-    placed = _union(entity.span for entity in entities if entity.rows)
+    placed = union(entity.span for entity in entities if entity.rows)
     return [
         bits(
             (
@@ -88,7 +89,7 @@ def _word_features(problem: Problem) -> list[int]:
 
 def _columns(problem: Problem) -> Iterator[Constant]:
     table, mentions = problem.table, problem.mentions
-    named = _union(mention.words for mention in mentions)
+    named = union(mention.words for mention in mentions)
     asking = bits(word in _ASKING for word in problem.words)
     asking &= -asking
     for number, (view, fixed) in enumerate(zip(table.views, _view_features(table), strict=True)):
@@ -165,10 +166,3 @@ def _entity(problem: Problem, entity: Entity) -> Constant:
     )
     kind = 1 << _KINDS.index(entity.values.kind)
     return Constant((), span, kind | bits(flags) << len(_KINDS) + len(_COLUMN))
-
-
-def _union(sets: Iterable[int]) -> int:
-    union = 0
-    for own in sets:
-        union |= own
-    return union

@@ -1,8 +1,8 @@
 """A column, read as values of one kind. A set of rows is an integer, with bit i for row i."""
 
 import operator
-from collections.abc import Callable, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property, reduce
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -36,6 +36,11 @@ def row_numbers(rows: int) -> list[int]:
         return [number for number, bit in enumerate(bin(rows)[:1:-1]) if bit == "1"]
     packed = np.frombuffer(rows.to_bytes(rows.bit_length() // 8 + 1, "little"), np.uint8)
     return [*np.unpackbits(packed, bitorder="little").nonzero()[0].tolist()]
+
+
+def union(sets: Iterable[int]) -> int:
+    """Of sets of rows, or of a question's words."""
+    return reduce(operator.or_, sets, 0)
 
 
 def lowest_row(rows: int) -> int:

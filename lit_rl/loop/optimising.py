@@ -14,7 +14,7 @@ OptimizerName = Literal["adam", "radam", "rmsprop"]
 
 
 class GradientAgent(Agent):
-    """A subclass says in `learned` which parameters the optimiser moves."""
+    """The optimiser moves the parameters of `learned`: by default, all that are not frozen."""
 
     def __init__(
         self, spec: Spec, optimizer: OptimizerName, learning_rate: Schedule | float
@@ -23,7 +23,7 @@ class GradientAgent(Agent):
         self.optimizer_name, self.learning_rate = optimizer, Schedule.of(learning_rate)
 
     def learned(self) -> Iterable[nn.Parameter]:
-        raise NotImplementedError
+        return (own for own in self.parameters() if own.requires_grad)
 
     def configure_optimizers(self) -> torch.optim.Optimizer:
         if self.optimizer_name == "radam":

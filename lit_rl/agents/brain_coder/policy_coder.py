@@ -1,6 +1,5 @@
 """Policy gradient, priority queue training, or both (Abolafia et al., 2018)."""
 
-from collections.abc import Iterable
 from typing import Any, Literal
 
 import numpy as np
@@ -127,9 +126,6 @@ class PolicyCoder(Coder, GradientAgent):
                 self.policy.reset_parameters()
             optimizer.load_state_dict(self.configure_optimizers().state_dict())
             self._queue.items = {}
-
-    def learned(self) -> Iterable[nn.Parameter]:
-        return (own for own in self.parameters() if own.requires_grad)
 
     def _reinforce(
         self, items: Columns, log_probs: Tensor, programs: Tensor, mask: Tensor

@@ -1,11 +1,11 @@
 """Neural Symbolic Machines (Liang et al., 2017), trained by MAPO (2018) or one of its rivals."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, cast
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 from lit_rl.acting import beam_search, rollout
 from lit_rl.acting.beam import Hypothesis
@@ -78,9 +78,6 @@ class ProgramWriter(GradientAgent):
         self.memory = TaskMemory(memory)
         self.aids = frozenset({"pretrained_model"} if "word_vectors" in spec else ())
         self.streams = {"memory": Stream(ProgramAdder(), self.memory, batch_size, Programs.collate)}
-
-    def learned(self) -> Iterable[nn.Parameter]:
-        return [own for own in self.parameters() if own.requires_grad]
 
     def actor(self, explore: bool) -> Writer:
         return Writer(self.encoder, self.decoder, samples=explore)

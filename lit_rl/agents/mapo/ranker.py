@@ -1,12 +1,12 @@
 """Ours, and no decoder: a softmax over all programs that the enumerator lists for a question."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 from lit_rl.agents.mapo.encoder import Encoder, Sizes
 from lit_rl.agents.mapo.scorer import ProgramScorer
@@ -57,9 +57,6 @@ class ProgramRanker(GradientAgent):
         self.encoder, self.scorer = Encoder(spec, sizes), ProgramScorer(spec, sizes)
         self.aids = frozenset({"pretrained_model"} if "word_vectors" in spec else ())
         self.streams = {"shortlists": Stream(_Adder(), FreshBuffer(), 1, _Shortlists.collate)}
-
-    def learned(self) -> Iterable[nn.Parameter]:
-        return [own for own in self.parameters() if own.requires_grad]
 
     def actor(self, explore: bool) -> Actor:
         return _Ranking(self, explore)
