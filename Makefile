@@ -28,17 +28,20 @@ install: $(VENV)/.core
 
 ## Measure speed and memory, and put the figures in the docs.
 benchmarks: $(VENV)/.dev
+	@$(PIP) -e ".[benchmarks]"
 	$(BIN)/python -m benchmarks.speed
 	$(BIN)/python -m benchmarks.gata_speed
 	$(BIN)/python -m benchmarks.qait.speed
 	$(BIN)/python -m benchmarks.imrc.speed
 	$(BIN)/python -m benchmarks.brain_coder.speed
 	$(BIN)/python -m benchmarks.mapo.speed
+	$(BIN)/python -m benchmarks.rl2.speed
 	$(BIN)/python -m benchmarks.workflow.speed
 	$(BIN)/python -m benchmarks.report
 
 ## Make every run that results/ lacks, and put the figures in the docs.
 results: $(VENV)/.dev
+	$(BIN)/python -m benchmarks.rl2.tuning
 	$(BIN)/python -m benchmarks.scores
 	$(BIN)/python -m benchmarks.report
 

@@ -15,6 +15,7 @@ from concurrent.futures import ThreadPoolExecutor
 from fnmatch import fnmatch
 from itertools import chain
 from pathlib import Path
+from statistics import stdev
 
 from benchmarks.brain_coder import jobs as brain_coder
 from benchmarks.cooking import jobs as cooking
@@ -23,12 +24,13 @@ from benchmarks.imrc import jobs as imrc
 from benchmarks.jobs import RUNS, Job
 from benchmarks.mapo import jobs as mapo
 from benchmarks.qait import jobs as qait
+from benchmarks.rl2 import jobs as rl2
 from benchmarks.store import ROOT, Record, load, save
 from benchmarks.workflow import jobs as workflow
 from lit_rl.core.files import cache_dir, read_json
 from lit_rl.zoo import ZOO
 
-_PARTS = cooking, qait, imrc, workflow, brain_coder, mapo
+_PARTS = cooking, qait, imrc, workflow, brain_coder, mapo, rl2
 WAVES = [[*chain(*own)] for own in zip(*(part.WAVES for part in _PARTS), strict=True)]
 REFERENCE_DATA = ROOT / os.environ.get("LIT_RL_REFERENCE_DATA", "../shared/data")
 OTHER_SPLITS = {"train": range(40), "valid": range(100, 110), "test": range(200, 220)}
@@ -117,7 +119,9 @@ def run(job: Job) -> None:
     record["test_command"] = lit_rl("test", *test, seed, f"--run_dir={folder}")
     results = read_json(folder / "results.json")
     record |= {field: results["tasks"][0][field] for field in job.keeps}
-    results["tasks"] = len(results["tasks"])
+    if len(scores := [task["score"] for task in results["tasks"]]) > 1:
+        record["standard_error"] = stdev(scores) / len(scores) ** 0.5
+    results["tasks"] = len(scores)
     del results["checkpoint"], results["config"]
     conditions = results["conditions"]
     if Path(conditions["games"]).is_absolute():

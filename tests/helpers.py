@@ -41,6 +41,9 @@ FEW_ERRANDS = ["--data.env=errands.Errands", "--data.valid_games=2", "--data.tes
 FEW_CASES = ["--data.task=echo", "--data.test_cases=5"]
 FEW = {"brain-coder": FEW_CASES, "qait": FEW_QUESTIONS, "imrc": FEW_PASSAGES, "gym": FEW_ERRANDS}
 FEW["mapo"] = FEW_PASSAGES
+FEW["rl2"] = ["--data.valid_tasks=3", "--data.test_tasks=9"]
+FEW["control"] = [*FEW["rl2"], "--data.max_steps=20"]
+OWN_TASKS = ["--data.family.sampler=corridors.Corridors", "--data.family.horizon=6"]
 
 
 def few_tasks(config):
@@ -49,13 +52,11 @@ def few_tasks(config):
 
 def smallest(config):
     """Options under which a shipped config trains in a moment."""
-    if config.startswith("brain-coder"):
+    if config.startswith(("brain-coder", "mapo", "rl2", "control")):
         rounds = "--collector.episodes=4", "--collector.updates_per_epoch=2"
-        return [*FEW_CASES, *rounds, "--trainer.max_epochs=1"]
-    if config.startswith("mapo"):
-        rounds = "--collector.episodes=4", "--collector.updates_per_epoch=2"
-        batch = ["--model.batch_size=2"] * ("ranker" not in config)
-        return [*FEW_PASSAGES, *rounds, *batch, "--trainer.max_epochs=1"]
+        own = ["--model.batch_size=2"] * (config.startswith("mapo") and "ranker" not in config)
+        own += OWN_TASKS * (config == "rl2/own")
+        return [*few_tasks(config), *rounds, *own, "--trainer.max_epochs=1"]
     options = [*few_tasks(config), *SMALLEST]
     options += ["--data.train_steps=3"] * config.startswith(("cooking", "textworld", "qait"))
     return options + ["--model.answers.batch_size=2"] * config.startswith(("qait/paper", "imrc/"))

@@ -14,8 +14,9 @@ import pytest
 from errands import Errands
 from gymnasium.utils.env_checker import check_env
 from helpers import ROOT, results, smallest
+from lit_rl.datamodules.control import ControlData
 from lit_rl.datamodules.gym import GymData
-from lit_rl.datamodules.gym.worlds import WORLDS
+from lit_rl.datamodules.gym.worlds import NUMERIC_WORLDS, WORLDS
 from lit_rl.datamodules.imrc import ImrcData
 
 import lit_rl
@@ -28,7 +29,7 @@ OWN = ["-c", "gym/text", "--data.env=errands.Errands", "--data.max_score=2", "--
 FEW_GAMES = {"data.levels": 1, "data.test.count": 3, "data.max_steps": 4}
 
 
-@pytest.mark.parametrize("name", WORLDS)
+@pytest.mark.parametrize("name", WORLDS | NUMERIC_WORLDS)
 def test_each_world_passes_gymnasiums_checker(name):
     options = {"dataset": "builtin"} if name in ("lit_rl/Imrc-v1", "lit_rl/Tables-v1") else {}
     options |= {"task": "add"} if name == "lit_rl/Bf-v1" else {}
@@ -40,7 +41,8 @@ def test_each_world_passes_gymnasiums_checker(name):
 def test_every_world_of_a_shipped_config_is_registered():
     parts = (part.get("data", {}) for name in shipped_configs() for _, part in read_configs(name))
     worlds = {pkgutil.resolve_name(own["class_path"]) for own in parts if "class_path" in own}
-    assert worlds - {GymData} == set(map(pkgutil.resolve_name, WORLDS.values()))
+    registered = WORLDS | NUMERIC_WORLDS
+    assert worlds - {GymData, ControlData} == set(map(pkgutil.resolve_name, registered.values()))
 
 
 def test_through_gymnasium_a_walkthrough_wins_and_only_asked_for_help_is_given():
@@ -85,7 +87,8 @@ def test_classes_in_the_working_directory_need_no_install(cli, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "name", [name for name in shipped_configs() if name.endswith(("/quick", "/archive"))]
+    "name",
+    [n for n in shipped_configs() if n.endswith(("/quick", "/archive", "/cem", "/navigation"))],
 )
 def test_every_system_keeps_the_contracts(cli, name):
     assert cli("check", "-c", name, *smallest(name)).out.count("ok  ") == 9

@@ -48,6 +48,7 @@ def test_every_package_is_listed_for_the_wheel():
 @pytest.mark.parametrize(
     "name",
     [
+        "lit_rl.samples.grouping",
         "lit_rl.text.commands",
         "lit_rl.text.tokens",
         "lit_rl.text.answers",

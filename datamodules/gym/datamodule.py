@@ -1,19 +1,17 @@
 """The LightningDataModule of a user's Gymnasium-style text environment."""
 
 import json
-import pkgutil
 import zlib
 from typing import Any
 
-import gymnasium
-
 from lit_rl.acting import BatchedEnv
-from lit_rl.core.errors import UserError, require
+from lit_rl.core.errors import require
 from lit_rl.core.records import Task
 from lit_rl.core.splits import SPLITS, Split, split_seed
 from lit_rl.loop import TaskDataModule
 
 from .adapter import TextAdapter
+from .making import make_named
 
 
 class GymData(TaskDataModule):
@@ -65,9 +63,4 @@ class GymData(TaskDataModule):
         return BatchedEnv(lambda: TextAdapter(self._make(), self.max_steps, self.max_score))
 
     def _make(self) -> Any:
-        try:
-            if any(mark in self.env for mark in "-/"):
-                return gymnasium.make(self.env, disable_env_checker=True, **self.options)
-            return pkgutil.resolve_name(self.env)(**self.options)
-        except (ImportError, AttributeError, TypeError, gymnasium.error.Error) as error:
-            raise UserError(f"cannot make the environment {self.env}: {error}") from error
+        return make_named(self.env, self.options)

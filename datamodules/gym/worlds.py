@@ -10,6 +10,7 @@ import numpy as np
 from gymnasium import spaces
 
 from lit_rl.core.errors import require
+from lit_rl.core.layout import Layout
 from lit_rl.core.programs import Choice
 from lit_rl.core.records import Step, TextObservation, outcome_of
 from lit_rl.core.splits import SPLITS, Split
@@ -21,17 +22,19 @@ WORLDS = {
     "lit_rl/Bf-v1": "lit_rl.datamodules.bf.BfData",
     "lit_rl/Tables-v1": "lit_rl.datamodules.tables.TableData",
 }
-"""By its id, each world's datamodule. The version is that of its engine."""
+"""By its id, each text world's datamodule. The version is that of its engine."""
 
-Observation = dict[str, str]
+NUMERIC_WORLDS = {"lit_rl/Trials-v1": "lit_rl.datamodules.control.TrialData"}
+
 Info = dict[str, Any]
 
 _ROW = np.zeros(1, int)
 
 
 def register_worlds() -> None:
-    for name, data in WORLDS.items():
-        gymnasium.register(name, f"{__name__}:WorldEnv", kwargs={"data": data})
+    for kind, worlds in (("WorldEnv", WORLDS), ("NumericWorldEnv", NUMERIC_WORLDS)):
+        for name, data in worlds.items():
+            gymnasium.register(name, f"{__name__}:{kind}", kwargs={"data": data})
 
 
 class AnyText(spaces.Text):
@@ -48,7 +51,7 @@ class AnyText(spaces.Text):
         return False
 
 
-class WorldEnv(gymnasium.Env[Observation, str]):
+class WorldEnv(gymnasium.Env[Any, Any]):
     """An observation is `text` and `goal`, an action is any text, and the reward is the score.
 
     `reset` draws a task by the seed, or takes number `options["task"]` of `tasks`.
@@ -74,13 +77,10 @@ class WorldEnv(gymnasium.Env[Observation, str]):
         self._world = world = pkgutil.resolve_name(data)(**options)
         self.tasks, self._env = world.tasks(split), world.make_env(training=split == "train")
         self._labels, self.render_mode = tuple(labels), render_mode
-        texts: Any = spaces.Dict({"text": AnyText(), "goal": AnyText()})
-        self.observation_space, self.action_space = texts, AnyText()
+        self.observation_space, self.action_space = self._spaces()
         self._text, self._is_over = "", True
 
-    def reset(
-        self, *, seed: int | None = None, options: Info | None = None
-    ) -> tuple[Observation, Info]:
+    def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Any, Info]:
         super().reset(seed=seed)
         number, count = (options or {}).get("task"), len(self.tasks)
         require(number is None or 0 <= number < count, f"this split lists {count} tasks, from 0")
@@ -91,7 +91,7 @@ class WorldEnv(gymnasium.Env[Observation, str]):
         self._is_over = False
         return self._unpack(self._env.reset([self._task], self._labels))
 
-    def step(self, action: str) -> tuple[Observation, float, bool, bool, Info]:
+    def step(self, action: Any) -> tuple[Any, float, bool, bool, Info]:
         require(not self._is_over, "no episode is under way: call reset")
         step = self._env.step(_ROW, [action])
         observation, info = self._unpack(step)
@@ -104,9 +104,32 @@ class WorldEnv(gymnasium.Env[Observation, str]):
     def render(self) -> Any:
         return self._text if self.render_mode == "ansi" else None
 
-    def _unpack(self, step: Step) -> tuple[Observation, Info]:
+    def _spaces(self) -> tuple[Any, Any]:
+        return spaces.Dict({"text": AnyText(), "goal": AnyText()}), AnyText()
+
+    def _unpack(self, step: Step) -> tuple[Any, Info]:
         seen: TextObservation | Choice = step.observations[0]
         self._text, observation = seen.text, {"text": seen.text, "goal": seen.goal}
         rest = {name: own for name, own in seen._asdict().items() if name not in observation}
         info = {"task": self._task.id, **rest}
         return observation, info | {name: own[0] for name, own in step.labels.items()}
+
+
+class NumericWorldEnv(WorldEnv):
+    """Likewise, but an observation is the vector that our agents get. An episode is a trial."""
+
+    def step(self, action: Any) -> tuple[Any, float, bool, bool, Info]:
+        if isinstance(space := self.action_space, spaces.Discrete):
+            require(space.contains(action), f"the action {action!r} is not in {space}")
+        else:
+            require(np.shape(action) == space.shape, f"an action's shape must be {space.shape}")
+        return super().step(action)
+
+    def _spaces(self) -> tuple[Any, Any]:
+        layout, most = Layout.of(self._world.spec), float(np.finfo(np.float32).max)
+        inputs, count = spaces.Box(-most, most, (layout.width,)), layout.actions
+        return inputs, spaces.Box(-1, 1, (count,)) if layout.continuous else spaces.Discrete(count)
+
+    def _unpack(self, step: Step) -> tuple[Any, Info]:
+        self._text = str(step.observations[0])
+        return step.observations[0], {"task": self._task.id}

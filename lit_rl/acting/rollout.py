@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from lit_rl.core.errors import NotFiniteError
 from lit_rl.core.protocols import Actor, Env, RowGenerators
 from lit_rl.core.records import RAW, Array, Columns, Round, Step, Task, object_array
 
@@ -54,13 +55,14 @@ def rollout(
         terminated[rows] = step.terminated
         rows = rows[~(step.terminated | step.truncated)]
 
-    lengths = rewards.lengths()
+    lengths, earned = rewards.lengths(), rewards.by_row()
+    _check_rewards(earned, tasks, lengths)
     return Round(
         tasks,
         lengths,
         views.by_row().get("views"),
         choices.by_row(),
-        rewards.by_row(),
+        earned,
         terminated,
         env.outcomes() | {"steps": lengths},
         seen.by_row(),
@@ -70,7 +72,18 @@ def rollout(
 
 
 def _objects(columns: Mapping[str, Sequence[Any] | Array]) -> Columns:
-    return {name: object_array(list(items)) for name, items in columns.items()}
+    """Arrays of numbers stay as they are."""
+    return {
+        name: items.copy() if isinstance(items, np.ndarray) else object_array(list(items))
+        for name, items in columns.items()
+    }
+
+
+def _check_rewards(rewards: Columns, tasks: Sequence[Task], lengths: Array) -> None:
+    for name, column in rewards.items():
+        if not (is_finite := np.isfinite(column)).all():
+            task = tasks[int(lengths.cumsum().searchsorted(is_finite.argmin(), side="right"))]
+            raise NotFiniteError(f"{task.name or task.id}: the reward {name} is not finite")
 
 
 class _Tape:

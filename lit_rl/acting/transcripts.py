@@ -4,11 +4,16 @@ from typing import Any
 
 import numpy as np
 
+from lit_rl.core.display import table
 from lit_rl.core.records import Episode
+
+_ENDS, _ENTRIES = 10, 6
 
 
 def transcript(episode: Episode) -> str:
-    """The opening, then each action with its reply."""
+    """The opening, then each action with its reply. Of a numeric world, a table."""
+    if isinstance(episode.observations, np.ndarray):
+        return _table(episode)
     opening, *replies = (str(plain(seen)) for seen in episode.observations)
     turns = (f"> {action}\n{reply}" for action, reply in zip(episode.actions, replies, strict=True))
     return "\n\n".join([opening, *turns])
@@ -29,3 +34,18 @@ def plain(value: Any) -> Any:
     if isinstance(value, np.ndarray | np.generic):
         return value.tolist()
     return getattr(value, "text", value)
+
+
+def _table(episode: Episode) -> str:
+    """The first and the last steps."""
+    columns = episode.observations, episode.actions, episode.rewards["score"]
+    steps = [at for at in range(episode.length) if min(at, episode.length - 1 - at) < _ENDS]
+    rows = [[str(at + 1), *(_numbers(column[at]) for column in columns)] for at in steps]
+    if len(steps) < episode.length:
+        rows.insert(_ENDS, ["...", "", "", ""])
+    return table([["step", "input", "action", "reward"], *rows])
+
+
+def _numbers(values: Any) -> str:
+    entries = [f"{round(value, 2) + 0:g}" for value in np.ravel(values).tolist()]
+    return " ".join(entries if len(entries) <= _ENTRIES + 2 else [*entries[:_ENTRIES], "..."])

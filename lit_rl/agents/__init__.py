@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from lit_rl.agents.mapo.agent import ProgramWriter
 from lit_rl.agents.mapo.ranker import ProgramRanker
-from lit_rl.agents.reference import ReferenceAgent
+from lit_rl.agents.reference import ReferenceAgent, ScriptedAgent
 from lit_rl.agents.text_dqn.agent import TextDQN
 from lit_rl.agents.text_dqn.answering import AnswerReplay, QuestionDQN
 from lit_rl.agents.text_dqn.trained_updater import TrainedUpdater
@@ -16,16 +16,24 @@ if TYPE_CHECKING:
     from lit_rl.agents.brain_coder.genetic import GeneticCoder
     from lit_rl.agents.brain_coder.policy_coder import PolicyCoder
     from lit_rl.agents.brain_coder.search import UniformCoder
+    from lit_rl.agents.on_policy.cross_entropy import CrossEntropyMethod
+    from lit_rl.agents.on_policy.gradient import PPO, Reinforce
+    from lit_rl.agents.on_policy.trpo import TRPO
 
 __all__ = [
+    "PPO",
+    "TRPO",
     "AnswerReplay",
     "ArchiveCoder",
+    "CrossEntropyMethod",
     "GeneticCoder",
     "PolicyCoder",
     "ProgramRanker",
     "ProgramWriter",
     "QuestionDQN",
     "ReferenceAgent",
+    "Reinforce",
+    "ScriptedAgent",
     "TextDQN",
     "TrainedUpdater",
     "UniformCoder",
@@ -38,4 +46,8 @@ __getattr__ = lazy_names(  # They import numba.
     GeneticCoder=".brain_coder.genetic",
     PolicyCoder=".brain_coder.policy_coder",
     UniformCoder=".brain_coder.search",
+    CrossEntropyMethod=".on_policy.cross_entropy",
+    PPO=".on_policy.gradient",
+    Reinforce=".on_policy.gradient",
+    TRPO=".on_policy.trpo",
 )

@@ -1,6 +1,9 @@
 """Puts a fixed actor through the same evaluation as a learned one."""
 
+from collections.abc import Callable
+
 from lit_rl.core.protocols import Actor
+from lit_rl.core.records import Spec
 from lit_rl.loop import Agent
 
 
@@ -17,3 +20,15 @@ class ReferenceAgent(Agent):
 
     def actor(self, explore: bool) -> Actor:
         return self.policy
+
+
+class ScriptedAgent(ReferenceAgent):
+    """Likewise, for an actor that must know the world's sizes.
+
+    Args:
+        spec: The datamodule's.
+        policy: Builds the actor from it.
+    """
+
+    def __init__(self, spec: Spec, policy: Callable[[Spec], Actor]) -> None:
+        super().__init__(policy(spec))

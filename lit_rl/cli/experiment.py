@@ -101,7 +101,11 @@ class Experiment:
         bar = ScoreBar(reporter, self._collector.budget)
         callbacks += [bar] * (settings["enable_progress_bar"] is not False)
         callbacks += [checkpointer] * keeps_checkpoints
-        with self._trainer("fit", callbacks) as trainer, recorder.watching():
+        with (
+            self._trainer("fit", callbacks) as trainer,
+            recorder.watching(),
+            checkpointer.naming_last(),
+        ):
             trainer.fit(agent, datamodule=self.data, ckpt_path=resume_from, weights_only=True)
             self.run_dir = trainer.strategy.broadcast(self.run_dir)
             if not self._collector.updates_this_fit:
@@ -222,6 +226,7 @@ class Experiment:
             "version": lit_rl.__version__,
             "checkpoint": {"path": origin.get("path"), "updates": agent.progress.updates},
             "metrics": agent.scores,
+            "profiles": self.data.profiles(agent.evaluated),
             "conditions": {
                 "help": agent.declared_help,
                 "seed": trained_with["seed_everything"],

@@ -2,6 +2,7 @@
 
 import difflib
 import importlib.util
+import math
 from collections.abc import Iterable
 
 
@@ -9,10 +10,20 @@ class UserError(Exception):
     """Bad input. The command line prints the message as one line and exits with status 2."""
 
 
+class NotFiniteError(UserError):
+    """A reward, a loss or a weight is NaN or infinite. Training stops without saving."""
+
+
 def require(condition: bool, message: str) -> None:
     """Raise a `UserError` with `message` unless `condition` holds."""
     if not condition:
         raise UserError(message)
+
+
+def require_finite(name: str, *values: float) -> None:
+    """For what learning computes."""
+    if not all(map(math.isfinite, values)):
+        raise NotFiniteError(f"{name} is not finite: lower the learning rate, or scale the rewards")
 
 
 def require_extra(extra: str, purpose: str, package: str = "") -> None:

@@ -138,7 +138,8 @@ class Episode:
     def _repr_html_(self) -> str | None:
         from lit_rl.reporting.game_page import episode_frame
 
-        return episode_frame(self) if len(self.observations) else None
+        has_text = isinstance(self.observations, list) and self.observations
+        return episode_frame(self) if has_text else None
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -191,8 +192,8 @@ class Round(Sequence[Episode]):
 
     def _episode(self, row: int, start: int, end: int) -> Episode:
         steps, states = slice(start, end), slice(start + row, end + row + 1)
-        seen = {name: list(column[states]) for name, column in self.seen.items()}
-        done = {name: list(column[steps]) for name, column in self.done.items()}
+        seen = {name: _listed(column[states]) for name, column in self.seen.items()}
+        done = {name: _listed(column[steps]) for name, column in self.done.items()}
         return Episode(
             self.tasks[row],
             end - start,
@@ -206,6 +207,11 @@ class Round(Sequence[Episode]):
             notes=seen | done,
             labels={name: list(column[states]) for name, column in self.labels.items()},
         )
+
+
+def _listed(column: Array) -> Any:
+    """Numbers stay in their array, since an object for each step would cost more than playing."""
+    return list(column) if column.dtype == object else column
 
 
 def outcome_of(outcomes: Columns, row: int) -> dict[str, float]:

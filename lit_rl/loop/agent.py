@@ -13,7 +13,7 @@ import torch
 
 import lit_rl
 from lit_rl.acting import rollout
-from lit_rl.core.errors import require
+from lit_rl.core.errors import require, require_finite
 from lit_rl.core.protocols import Actor, Env
 from lit_rl.core.records import Array, Episode, Progress, Round, Spec, Task
 from lit_rl.loop import checkpoint_file, ranks
@@ -150,6 +150,9 @@ class Agent(pl.LightningModule):
         self._recorded.clear()
         return means
 
+    def on_before_backward(self, loss: torch.Tensor) -> None:
+        require_finite("the loss", loss.item())
+
     def transfer_batch_to_device(
         self, batch: Any, device: torch.device, dataloader_idx: int
     ) -> Any:
@@ -201,6 +204,9 @@ class Agent(pl.LightningModule):
         self.log_dict(self.scores, logger=False)  # For callbacks. The reporter feeds the loggers.
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        for name, weights in self.named_parameters():
+            if weights.requires_grad:
+                require_finite(name, weights.detach().sum().item())
         checkpoint[checkpoint_file.KEY] = {
             "format": checkpoint_file.FORMAT,
             "version": lit_rl.__version__,

@@ -5,6 +5,8 @@ import signal
 import sys
 import threading
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
 from itertools import compress
 from pathlib import Path
@@ -14,6 +16,7 @@ from typing import Any, cast
 import pytorch_lightning as pl
 from pytorch_lightning.callbacks import Checkpoint
 
+from lit_rl.core.errors import NotFiniteError
 from lit_rl.loop import ranks
 from lit_rl.loop.agent import Agent, Validation
 from lit_rl.loop.checkpoint_file import KEY, read_checkpoint, write_checkpoint
@@ -95,6 +98,16 @@ class Checkpointer(Checkpoint):
             best[KEY]["run_progress"] = asdict(cast(Agent, trainer.lightning_module).progress)
             write_checkpoint(best, self.best)
         return trainer.strategy.broadcast(best)
+
+    @contextmanager
+    def naming_last(self) -> Iterator[None]:
+        """Tells where a run that meets a NaN can go on from."""
+        try:
+            yield
+        except NotFiniteError as error:
+            if not self.last.exists():
+                raise
+            raise NotFiniteError(f"{error}. The last good checkpoint is {self.last}") from error
 
     def _prepare_folder(self) -> None:
         for partial in self.last.parent.glob(".*.ckpt.*.partial"):  # Left by a kill during a save.

@@ -18,8 +18,6 @@ from lit_rl.core.splits import Split
 from lit_rl.loop.agent import Agent
 from lit_rl.loop.collector import Collector
 
-_LOCKSTEP = 100
-
 
 class TaskDataModule(pl.LightningDataModule):
     """A subclass gives `tasks`, `make_env` and, for agents that need one, a `spec`.
@@ -27,6 +25,9 @@ class TaskDataModule(pl.LightningDataModule):
     Args:
         allow_seen: Also test on tasks that the agent was trained or validated on.
     """
+
+    lockstep = 100
+    """The tasks that an evaluation plays together."""
 
     def __init__(self, allow_seen: bool = False) -> None:
         super().__init__()
@@ -88,6 +89,10 @@ class TaskDataModule(pl.LightningDataModule):
         """Plain data to add to the record of an evaluated episode."""
         return {}
 
+    def profiles(self, episodes: Sequence[Episode]) -> dict[str, list[float]]:
+        """Means over evaluated episodes that are series, such as one for each part of a trial."""
+        return {}
+
     def setup(self, stage: str) -> None:
         if stage == "fit":
             tasks = (*self.tasks("train"), *self.tasks("valid"))
@@ -106,10 +111,10 @@ class TaskDataModule(pl.LightningDataModule):
         held_out = [task for task in tasks if task.id not in training]
         if not held_out and "valid" not in self.reusing_training:
             warnings.warn("validating on training tasks, for want of others", stacklevel=2)
-        return _task_loader(held_out or tasks)
+        return _task_loader(held_out or tasks, self.lockstep)
 
     def test_dataloader(self) -> DataLoader[Any]:
-        return _task_loader(self.test_tasks(self._agent.seen_tasks))
+        return _task_loader(self.test_tasks(self._agent.seen_tasks), self.lockstep)
 
     def predict_dataloader(self) -> DataLoader[Any]:
         return self.test_dataloader()
@@ -120,11 +125,11 @@ class TaskDataModule(pl.LightningDataModule):
         return cast(Agent, self.trainer.lightning_module)
 
 
-def _task_loader(tasks: Sequence[Task]) -> DataLoader[Any]:
+def _task_loader(tasks: Sequence[Task], size: int) -> DataLoader[Any]:
     """Groups take turns, so that the first batches alone are a fair sample."""
     turns: dict[str, count[int]] = defaultdict(count)
     tasks = sorted(tasks, key=lambda task: next(turns[task.group]))
-    batches: Any = [tasks[start : start + _LOCKSTEP] for start in range(0, len(tasks), _LOCKSTEP)]
+    batches: Any = [tasks[start : start + size] for start in range(0, len(tasks), size)]
     # Or Lightning would add its own sampler under DDP, which repeats batches to even the ranks out.
     return _loader(batches, DistributedSampler(batches, num_replicas=1, rank=0, shuffle=False))
 

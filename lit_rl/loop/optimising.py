@@ -4,10 +4,12 @@ from collections.abc import Iterable
 from typing import Any, Literal
 
 import torch
-from torch import nn
+from torch import Tensor, nn
 
+from lit_rl.core.errors import require, require_finite
 from lit_rl.core.records import Spec
 from lit_rl.core.schedule import Schedule
+from lit_rl.loop import ranks
 from lit_rl.loop.agent import Agent
 
 OptimizerName = Literal["adam", "radam", "rmsprop"]
@@ -40,6 +42,43 @@ class GradientAgent(Agent):
             group["lr"] = rate
         super().optimizer_step(epoch, batch_idx, optimizer, *closure)
         self.record(learning_rate=rate)
+
+
+class ManualAgent(GradientAgent):
+    """Its `training_step` takes any number of Adam steps by `descend`, as many on every rank."""
+
+    def __init__(
+        self, spec: Spec, learning_rate: Schedule | float, max_gradient_norm: float
+    ) -> None:
+        super().__init__(spec, "adam", learning_rate)
+        require(max_gradient_norm > 0, "max_gradient_norm must be positive")
+        self.automatic_optimization, self.max_gradient_norm = False, max_gradient_norm
+
+    def configure_optimizers(self) -> torch.optim.Optimizer:
+        self._optimizer = super().configure_optimizers()
+        return self._optimizer
+
+    def descend(self, loss: Tensor) -> None:
+        """A loss or a gradient that is not finite stops training before it changes anything."""
+        group = self._optimizer.param_groups[0]
+        loss.backward()  # type: ignore[no-untyped-call]
+        gradients = [own.grad for own in group["params"] if own.grad is not None]
+        # DDP's own averaging would refuse a loss that leaves some parameters out.
+        flat = ranks.mean_tensor(self._trainer, torch.cat([own.flatten() for own in gradients]))
+        norm = flat.norm().item()
+        require_finite("the loss", norm, loss.item())
+        flat *= min(self.max_gradient_norm / (norm + 1e-6), 1)
+        parts = flat.split_with_sizes([own.numel() for own in gradients])
+        for own, part in zip(gradients, parts, strict=True):
+            own.copy_(part.view_as(own))
+        group["lr"] = self.learning_rate.at(self.progress)
+        self._optimizer.step()
+        self._optimizer.zero_grad()
+        torch.clear_autocast_cache()  # Under mixed precision, it holds the weights as they were.
+        self.record(learning_rate=group["lr"], gradient_norm=norm)
+
+    def on_train_batch_end(self, *_: Any) -> None:
+        self.optimizers().step()  # type: ignore[union-attr]  # With no gradient, for Lightning's count.
 
 
 class GradientFreeAgent(Agent):

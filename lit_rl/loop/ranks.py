@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 import pytorch_lightning as pl
 import torch
 import torch.distributed as dist
-from torch import nn
+from torch import Tensor, nn
 
 T = TypeVar("T")
 
@@ -19,9 +19,20 @@ def summed(trainer: pl.Trainer, values: Sequence[float]) -> list[float]:
     return totals.tolist()
 
 
-def gathered(trainer: pl.Trainer, own: T) -> list[T]:
+def summed_tensor(trainer: pl.Trainer | None, own: Tensor) -> Tensor:
+    """It may be changed in place."""
+    if trainer is not None and trainer.world_size > 1:
+        dist.all_reduce(own)
+    return own
+
+
+def mean_tensor(trainer: pl.Trainer | None, own: Tensor) -> Tensor:
+    return own if trainer is None else summed_tensor(trainer, own / trainer.world_size)
+
+
+def gathered(trainer: pl.Trainer | None, own: T) -> list[T]:
     """Each rank's object, in the order of the ranks."""
-    if trainer.world_size == 1:
+    if trainer is None or trainer.world_size == 1:
         return [own]
     everyone: list[Any] = [None] * trainer.world_size
     dist.all_gather_object(everyone, own)

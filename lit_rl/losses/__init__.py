@@ -2,20 +2,33 @@
 
 from lit_rl.losses.categorical import categorical_td_loss, chosen_distribution
 from lit_rl.losses.policy import (
+    clipped_surrogate_loss,
     log_likelihood,
     mixture_weights,
     policy_entropy,
     policy_gradient_loss,
+    sampled_kl,
+    surrogate_loss,
 )
 from lit_rl.losses.programs import memory_loss, memory_weight, sample_loss
+from lit_rl.losses.returns import (
+    discounted_returns,
+    generalised_advantages,
+    masked_mean,
+    standardised,
+)
 from lit_rl.losses.td import chosen_value, huber, q_learning, td_learning
 
 __all__ = [
     "categorical_td_loss",
     "chosen_distribution",
     "chosen_value",
+    "clipped_surrogate_loss",
+    "discounted_returns",
+    "generalised_advantages",
     "huber",
     "log_likelihood",
+    "masked_mean",
     "memory_loss",
     "memory_weight",
     "mixture_weights",
@@ -23,5 +36,8 @@ __all__ = [
     "policy_gradient_loss",
     "q_learning",
     "sample_loss",
+    "sampled_kl",
+    "standardised",
+    "surrogate_loss",
     "td_learning",
 ]

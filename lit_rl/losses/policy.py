@@ -28,6 +28,25 @@ def policy_entropy(log_probs: Tensor, mask: Tensor) -> Tensor:
     return -(finite.exp() * finite).sum(dim=(1, 2))
 
 
+def surrogate_loss(log_ratios: Tensor, advantages: Tensor) -> Tensor:
+    """[B, T], from the logs of the actions' present chances over those when they were played.
+
+    Where the two are equal, its gradient is REINFORCE's.
+    """
+    return -log_ratios.exp() * advantages.detach()
+
+
+def clipped_surrogate_loss(log_ratios: Tensor, advantages: Tensor, clip: float) -> Tensor:
+    """[B, T] PPO's (Schulman et al., 2017)."""
+    ratios, advantages = log_ratios.exp(), advantages.detach()
+    return -torch.minimum(ratios * advantages, ratios.clamp(1 - clip, 1 + clip) * advantages)
+
+
+def sampled_kl(log_ratios: Tensor) -> Tensor:
+    """[B, T], never negative. Its mean estimates KL(the policy that played || the present one)."""
+    return log_ratios.expm1() - log_ratios
+
+
 def mixture_weights(log_policy: Tensor, log_replay: Tensor, share: float) -> Tensor:
     """[B] importance weights with a mean of 1, for episodes of which `share` were replayed.
 

@@ -1,9 +1,12 @@
-"""The swappable submodules of text agents.
+"""The swappable submodules of agents.
 
 Axes: B batch, C candidate commands, L tokens, N nodes, E edges, P pointers or pairs, R relations,
 S word slots, W steps of a window, A atoms of a distribution, O options for an answer, D features.
 """
 
+from typing import TYPE_CHECKING
+
+from lit_rl.core.lazy import lazy_names
 from lit_rl.modules.answerer import Answerer, Reading
 from lit_rl.modules.answerers.blind_guesser import BlindGuesser
 from lit_rl.modules.answerers.graph_answerer import GraphAnswerer
@@ -35,13 +38,26 @@ from lit_rl.modules.layers.gata_encoder import GataSizes
 from lit_rl.modules.layers.memory_encoder import MemorySizes
 from lit_rl.modules.layers.question_encoder import QuestionSizes
 from lit_rl.modules.layers.rainbow import Rainbow
+from lit_rl.modules.policies.baselines import (
+    Baseline,
+    LinearBaseline,
+    NeuralBaseline,
+    ValueHead,
+    ZeroBaseline,
+)
+from lit_rl.modules.policies.networks import Gru, Mlp, Outputs, PolicyNetwork
+from lit_rl.modules.policies.relu_gru import ReluGru
 from lit_rl.modules.updaters.co_occurrence import CoOccurrence
 from lit_rl.modules.updaters.command_updater import CommandUpdater
 from lit_rl.modules.updaters.continuous import ContinuousUpdater
 from lit_rl.modules.updaters.edge_classifier import EdgeClassifier
 
+if TYPE_CHECKING:
+    from lit_rl.modules.policies.slot_memory import SlotMemory
+
 __all__ = [
     "Answerer",
+    "Baseline",
     "BlindGuesser",
     "Candidates",
     "CoOccurrence",
@@ -58,12 +74,18 @@ __all__ = [
     "GraphAnswerer",
     "GraphScorer",
     "GraphUpdater",
+    "Gru",
     "HubModel",
     "LearnedUpdater",
     "Lesson",
+    "LinearBaseline",
     "MemorySizes",
+    "Mlp",
+    "NeuralBaseline",
     "NoGraph",
+    "Outputs",
     "PointerAnswerer",
+    "PolicyNetwork",
     "PretrainedReader",
     "QaNetReader",
     "QuerySlots",
@@ -71,12 +93,18 @@ __all__ = [
     "QuestionSlots",
     "Rainbow",
     "Reading",
+    "ReluGru",
     "ScriptedSearch",
     "Searcher",
     "SeenGraph",
     "Situation",
+    "SlotMemory",
     "SpanReader",
     "TextScorer",
+    "ValueHead",
     "Views",
     "WordSlots",
+    "ZeroBaseline",
 ]
+
+__getattr__ = lazy_names(__name__, SlotMemory=".policies.slot_memory")  # It imports numba.

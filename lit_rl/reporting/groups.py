@@ -59,6 +59,11 @@ class Group:
             self._curves[metric] = self._curve(metric)
         return self._curves[metric]
 
+    def profile(self, name: str = "episode_return") -> Array:
+        """The mean over the seeds of a series in their results. Empty if any of them lacks it."""
+        series = [run.profiles.get(name, ()) for run in self.runs]
+        return np.mean(series, axis=0) if len({*map(len, series)}) == 1 else np.zeros(0)
+
     def _curve(self, metric: str) -> dict[str, Array]:
         count = min(len(run.curve.get(metric, ())) for run in self.runs)
         if not count:

@@ -1,13 +1,14 @@
-"""A report's figure: learning curves above, and scores with their intervals below."""
+"""A report's figure: learning curves, adaptation within trials, and scores with intervals."""
 
 import io
 import warnings
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import EngFormatter
+from matplotlib.ticker import EngFormatter, MaxNLocator
 
 from lit_rl.core.display import printable
 from lit_rl.reporting.groups import Group
@@ -28,19 +29,41 @@ def draw_curve(
             axes.fill_between(x, curve["low"], curve["high"], color=colour, alpha=0.15, lw=0)
 
 
+def draw_adaptation(axes: Axes, group: Group, colour: str, style: str = "-") -> None:
+    """The mean return of each episode of a trial."""
+    returns = group.profile()
+    places, marker = range(1, len(returns) + 1), "o" if len(returns) <= 20 else ""
+    axes.plot(places, returns, style, color=colour, marker=marker, ms=3, label=group.label)
+    axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
+    axes.set(xlabel="episode of the trial")
+    axes.grid(True, alpha=0.3)
+
+
 def draw_report(splits: Mapping[str, Sequence[Group]], metric: str) -> Figure:
-    """The labels of the lower part are the legend of the upper. The first ten have colours."""
+    """The labels of the lower part are the legend of the rest. The first ten have colours."""
     splits = {title: groups for title, groups in splits.items() if groups}
     labels = list(dict.fromkeys(group.label for groups in splits.values() for group in groups))
     colours = {own: f"C{at}" if at < _COLOURS else _GREY for at, own in enumerate(labels)}
     trained = [group for groups in splits.values() for group in groups if group.runs[0].curve]
-    heights = [3.3] * bool(trained) + [0.9 + 0.28 * min(len(labels), _ROWS)]
+    adapting: dict[int, list[Group]] = defaultdict(list)  # By the episodes of a trial.
+    for group in (group for groups in splits.values() for group in groups):
+        if len(returns := group.profile()) > 1:
+            adapting[len(returns)].append(group)
+    heights = (
+        [3.3] * bool(trained) + [2.8] * bool(adapting) + [0.9 + 0.28 * min(len(labels), _ROWS)]
+    )
     with matplotlib.rc_context({"text.parse_math": False, "text.usetex": False}):
         figure = Figure(figsize=(10, sum(heights)), layout="constrained")
         parts = figure.subfigures(len(heights), 1, height_ratios=heights, squeeze=False)[:, 0]
         if trained:
             left, right = parts[0].subplots(1, 2, sharey=True)
             _draw_curves(left, right, trained, metric, colours)
+        if adapting:
+            row = parts[-2].subplots(1, len(adapting), squeeze=False)[0]
+            row[0].set_ylabel("mean return")
+            for axes, alike in zip(row, adapting.values(), strict=True):
+                for group in alike:
+                    draw_adaptation(axes, group, colours[group.label])
         panels = parts[-1].subplots(1, len(splits), sharex=True, sharey=True, squeeze=False)[0]
         for axes, (title, groups) in zip(panels, splits.items(), strict=True):
             _draw_intervals(axes, groups, metric, colours)

@@ -46,6 +46,8 @@ class Run:
     """The metrics, `env_steps` and `cpu_seconds` at each validation."""
     record: Mapping[str, Any] = field(default_factory=dict, repr=False)
     """Its results file, without the list of `tasks`."""
+    profiles: Curve = field(default_factory=dict, repr=False)
+    """Series from that file, such as the mean return of each episode of a trial."""
 
 
 def read_runs(paths: Iterable[Path]) -> tuple[list[Run], list[str]]:
@@ -106,7 +108,8 @@ class _Reader:
         run = _evaluated(path)
         self.runs.append(run)
         if curve := _unprefixed(run.record.get("curve", {}), "val", _AXES):
-            self.runs.append(replace(run, split="val", metrics=_best(curve), curve=curve))
+            best = _best(curve)
+            self.runs.append(replace(run, split="val", metrics=best, curve=curve, profiles={}))
 
 
 def _unfinished(folder: Path, state: Mapping[str, Any]) -> str:
@@ -153,6 +156,7 @@ def _evaluated(path: Path, split: str | None = None) -> Run:
         _numbers({key: record["cost"][key] for key in ("updates", *_AXES)}),
         _earlier_seconds(conditions),
         record=record,
+        profiles={k: [*map(float, own)] for k, own in record.get("profiles", {}).items()},
     )
 
 

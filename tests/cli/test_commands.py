@@ -16,6 +16,7 @@ from lit_rl.zoo import zoo_agents
 
 BEST = "run/checkpoints/best.ckpt"
 LIST = "admissible_commands"
+BAYESIAN = [f"rl2/{name}" for name in "greedy thompson ucb1 gittins bayes psrl".split()]
 HELP = {
     "imrc/pretrained": ["pretrained_model"],
     "imrc/scripted": ["scripted_search"],
@@ -24,6 +25,9 @@ HELP = {
     "brain-coder/*": [],
     "mapo/*-ranker": ["enumerated_programs"],
     "mapo/*": [],
+    **{name: ["true_prior"] for name in BAYESIAN},
+    "rl2/*": [],
+    "control/*": [],
     "qait/updater": [LIST, "word_masks"],
     "qait/random": ["word_masks"],
     "qait/paper-*": ["description", "word_masks"],
@@ -66,7 +70,7 @@ def test_every_config_runs_and_declares_its_help(cli, request, name):
     if name == "cooking/language-model":
         folder = request.getfixturevalue("tiny_language_model")
         few = [*few, "--data.max_steps=2", f"--model.policy.model.name={folder}"]
-    if name.endswith(TESTED_ONLY):
+    if name.endswith(TESTED_ONLY) or name in BAYESIAN:
         cli("test", "-c", name, *few, "--run_dir=run")
     else:
         options = smallest(name)

@@ -114,7 +114,6 @@ class PolicyCoder(Coder, GradientAgent):
             queue_loss = -log_likelihood(*queue).mean()
             loss = loss + self.queue_weight * queue_loss
             self.record(queue_loss=queue_loss.item())
-        require(bool(loss.isfinite()), "the loss is not finite: lower the learning rate")
         self.record(loss=loss.item(), entropy=entropy.item())
         return loss
 

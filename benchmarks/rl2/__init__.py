@@ -1,0 +1,1 @@
+"""RL² and batch policy optimisation."""

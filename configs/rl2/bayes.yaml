@@ -1,0 +1,7 @@
+# The exact Bayes optimum on bandits, up to 20 pulls. For `lit-rl test -c`.
+extends: _10-pulls.yaml
+model:
+  class_path: lit_rl.agents.ScriptedAgent
+  init_args:
+    policy:
+      class_path: lit_rl.datamodules.control.BayesOptimal

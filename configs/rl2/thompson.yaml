@@ -1,0 +1,7 @@
+# Thompson sampling on bandits. For `lit-rl test -c`.
+extends: _10-pulls.yaml
+model:
+  class_path: lit_rl.agents.ScriptedAgent
+  init_args:
+    policy:
+      class_path: lit_rl.datamodules.control.Thompson

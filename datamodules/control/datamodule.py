@@ -1,0 +1,155 @@
+"""The LightningDataModules of numeric worlds."""
+
+import json
+import zlib
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+
+from lit_rl.core.errors import require
+from lit_rl.core.layout import Layout
+from lit_rl.core.protocols import Env, TaskSource
+from lit_rl.core.records import Episode, Spec, Task
+from lit_rl.core.splits import Split, split_seed
+from lit_rl.loop import TaskDataModule
+from lit_rl.samples import episode_returns, lengths_of
+
+from .env import EpisodeEnv, TrialEnv
+from .families import Bandits, Family
+from .gym_tasks import GymFamily, OneEnvironment
+
+ENGINE = "control-v1"
+
+
+class _FamilyData(TaskDataModule):
+    """A task is a seed. Training's are endless, and no two splits share one."""
+
+    def __init__(
+        self, family: Callable[[], Family], valid_tasks: int, test_tasks: int, allow_seen: bool
+    ) -> None:
+        super().__init__(allow_seen)
+        require(min(valid_tasks, test_tasks) > 0, "valid_tasks and test_tasks must be positive")
+        self._counts = {"train": 0, "valid": valid_tasks, "test": test_tasks}
+        self._family, self._example = family, family()
+        self.layout = self._example.layout
+        self.lockstep = 100 if isinstance(self._example, GymFamily) else 1000
+
+    @property
+    def spec(self) -> Spec:
+        return self.layout.spec()
+
+    @property
+    def conditions(self) -> dict[str, Any]:
+        return self._example.conditions | {"engine": ENGINE, "max_steps": self.layout.horizon}
+
+    def check_spec(self, spec: Spec, owner: str) -> None:
+        """The lengths of episodes and trials may differ from those of training."""
+        if spec:
+            theirs, ours = (_shape(own) for own in (Layout.of(spec), self.layout))
+            require(theirs == ours, f"{owner} was built for {theirs}, and this world has {ours}")
+
+    def tasks(self, split: Split) -> list[Task]:
+        return [self._task(split, number) for number in range(self._counts[split])]
+
+    def task_source(self) -> TaskSource:
+        return _EndlessTasks(partial(self._task, "train"))
+
+    def make_env(self, training: bool) -> Env:
+        return (TrialEnv if self.layout.episodes else EpisodeEnv)(self._family(), self.layout)
+
+    def _task(self, split: Split, number: int) -> Task:
+        seed = split_seed(split, number)
+        return Task(f"{self._name}-{seed}", seed)
+
+    @cached_property
+    def _name(self) -> str:
+        facts = self._example.conditions
+        return f"{facts['games']}-{zlib.crc32(json.dumps(facts, sort_keys=True).encode()):08x}"
+
+
+class ControlData(_FamilyData):
+    """One Gymnasium environment with numeric spaces. The score is an episode's total reward.
+
+    Args:
+        env: A Gymnasium id such as Pendulum-v1, or a class path such as my_world.Crane.
+        options: The arguments of its constructor.
+        max_steps: Episodes are truncated there; by default at its own limit, or else at 1,000.
+        valid_tasks: Episodes that choose the best checkpoint.
+        test_tasks: Episodes of `lit-rl test`.
+    """
+
+    def __init__(
+        self,
+        env: str = "CartPole-v1",
+        options: dict[str, Any] | None = None,
+        max_steps: int | None = None,
+        valid_tasks: int = 20,
+        test_tasks: int = 100,
+        allow_seen: bool = False,
+    ) -> None:
+        family = partial(OneEnvironment, env, options or {}, max_steps)
+        super().__init__(family, valid_tasks, test_tasks, allow_seen)
+
+
+class TrialData(_FamilyData):
+    """Trials of several episodes on one task of a family. The score is a trial's total reward.
+
+    Args:
+        family: `Bandits`, `TabularMdps`, `PointNavigation`, `HalfCheetahSpeed`, `SampledTasks`, or
+            your own `Family`.
+        episodes: In a trial; for bandits, pulls.
+        feedback: Inputs hold the previous action and reward.
+        clock: Inputs hold the time within the trial and the episode.
+        valid_tasks: Trials that choose the best checkpoint.
+        test_tasks: Trials of `lit-rl test`, each on a task that training never draws.
+    """
+
+    def __init__(
+        self,
+        family: Callable[[], Family] = Bandits,
+        episodes: int = 10,
+        feedback: bool = True,
+        clock: bool = True,
+        valid_tasks: int = 1000,
+        test_tasks: int = 10_000,
+        allow_seen: bool = False,
+    ) -> None:
+        super().__init__(family, valid_tasks, test_tasks, allow_seen)
+        require(episodes > 0, f"episodes must be positive, not {episodes}")
+        self.layout = self.layout._replace(
+            episodes=episodes, has_feedback=feedback, has_clock=clock
+        )
+
+    @property
+    def conditions(self) -> dict[str, Any]:
+        layout = self.layout
+        own = {"episodes": layout.episodes, "feedback": layout.has_feedback}
+        return super().conditions | own | {"clock": layout.has_clock}
+
+    def profiles(self, episodes: Sequence[Episode]) -> dict[str, list[float]]:
+        """The mean return of a trial's first episode, its second, and so on."""
+        ends = [np.asarray(own.observations)[1:, self.layout.done.start] for own in episodes]
+        rewards = np.concatenate([own.rewards["score"] for own in episodes])
+        returns = episode_returns(rewards, lengths_of(np.concatenate(ends)))
+        return {"episode_return": returns.reshape(len(episodes), -1).mean(axis=0).tolist()}
+
+
+class _EndlessTasks(TaskSource):
+    def __init__(self, task: Callable[[int], Task]) -> None:
+        self._task = task
+
+    def sample(self, count: int, rng: np.random.Generator) -> list[Task]:
+        return [*map(self._task, rng.integers(2**60, size=count).tolist())]
+
+    def state_dict(self) -> dict[str, Any]:
+        return {}
+
+    def load_state_dict(self, state: Mapping[str, Any]) -> None:
+        """All its chance is the collector's."""
+
+
+def _shape(layout: Layout) -> str:
+    kind = "continuous" if layout.continuous else "discrete"
+    return f"{layout.width} inputs and {layout.actions} {kind} actions"
