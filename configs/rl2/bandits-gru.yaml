@@ -3,7 +3,7 @@ extends: [_base.yaml, _100-pulls.yaml]
 trainer:
   max_epochs: 10
 collector:
-  updates_per_epoch: 150
+  updates_per_epoch: 400
 model:
   init_args:
     network:
@@ -11,5 +11,5 @@ model:
       init_args: {width: 64}
     minibatch: 6400
     discount: 0.98
-    learning_rate: {start: 0.004, end: 0.0, updates: 1500}
-    entropy_weight: {start: 0.2, end: 0.0, updates: 1400}
+    learning_rate: {start: 0.004, end: 0.0, updates: 4000}
+    entropy_weight: {start: 0.2, end: 0.0, updates: 3800}

@@ -1,7 +1,7 @@
 # RL² on HalfCheetah with a target speed, in 2 episodes. It needs the mujoco extra.
 extends: _base.yaml
 trainer:
-  max_epochs: 6
+  max_epochs: 5
   log_every_n_steps: 5
 collector:
   episodes: 40
@@ -17,7 +17,7 @@ model:
     gae_lambda: 0.9
     deviation: 0.5
     normalise: true
-    learning_rate: {start: 0.002, end: 0.0, updates: 300}
+    learning_rate: {start: 0.002, end: 0.0, updates: 250}
 data:
   class_path: lit_rl.datamodules.control.TrialData
   init_args:

@@ -3,13 +3,13 @@ extends: [_base.yaml, _mdps.yaml]
 trainer:
   max_epochs: 10
 collector:
-  updates_per_epoch: 100
+  updates_per_epoch: 250
 model:
   init_args:
     network:
       class_path: lit_rl.modules.Gru
-      init_args: {width: 96, hidden: [128]}
+      init_args: {width: 128, hidden: [128], keep_bias: 4.0}
     minibatch: 6400
-    discount: 0.9
-    learning_rate: {start: 0.004, end: 0.0, updates: 1000}
-    entropy_weight: {start: 0.05, end: 0.0, updates: 900}
+    discount: 0.7
+    learning_rate: {start: 0.006, end: 0.0, updates: 2500}
+    entropy_weight: {start: 0.15, end: 0.0, updates: 2400}

@@ -10,10 +10,11 @@ from typing import Any
 
 import numpy as np
 
+from lit_rl.acting import Script
 from lit_rl.core import draws
 from lit_rl.core.errors import require
 from lit_rl.core.layout import Layout
-from lit_rl.core.protocols import Actor, RowGenerators
+from lit_rl.core.protocols import RowGenerators
 from lit_rl.core.records import Array, Decision, Percept, Spec, Step
 
 _MOST_EXACT_PULLS = 20
@@ -22,12 +23,11 @@ Beliefs = tuple[tuple[int, int], ...]
 """The wins and the pulls of each arm, sorted."""
 
 
-class RandomPlayer(Actor):
+class RandomPlayer(Script):
     """Acts uniformly, in any numeric world."""
 
-    help: frozenset[str] = frozenset()
-
     def __init__(self, spec: Spec) -> None:
+        super().__init__(spec)
         self.layout = Layout.of(spec)
 
     def initial_state(self, count: int) -> dict[str, Array]:
@@ -57,11 +57,11 @@ class _Counts:
     """[B, horizon, S] actions."""
 
 
-class _Counting(Actor):
-    help: frozenset[str] = frozenset()
+class _Counting(Script):
     aids = frozenset({"true_prior"})
 
     def __init__(self, spec: Spec) -> None:
+        super().__init__(spec)
         self.layout = layout = Layout.of(spec)
         require(
             layout.one_hot and layout.has_feedback and not layout.continuous,

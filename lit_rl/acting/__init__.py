@@ -4,7 +4,7 @@ from lit_rl.acting.batching import BatchedEnv
 from lit_rl.acting.beam import beam_search
 from lit_rl.acting.demonstrator import Demonstrator
 from lit_rl.acting.language_model import LanguageModelActor
-from lit_rl.acting.reference import RandomActor, RandomTokenActor, WalkthroughActor
+from lit_rl.acting.reference import RandomActor, RandomTokenActor, Script, WalkthroughActor
 from lit_rl.acting.rollout import rollout
 from lit_rl.acting.tasks import ShuffledTasks
 from lit_rl.acting.transcripts import transcript
@@ -15,6 +15,7 @@ __all__ = [
     "LanguageModelActor",
     "RandomActor",
     "RandomTokenActor",
+    "Script",
     "ShuffledTasks",
     "WalkthroughActor",
     "beam_search",

@@ -5,8 +5,17 @@ from typing import Any
 
 from lit_rl.core.errors import require
 from lit_rl.core.protocols import Actor, RowGenerators
-from lit_rl.core.records import Array, Decision, Percept, Step
+from lit_rl.core.records import Array, Decision, Percept, Spec, Step
 from lit_rl.text.commands import CommandFilter
+
+
+class Script(Actor):
+    """The base of written policies that must know the world's sizes. `ScriptedAgent` plays them."""
+
+    help: frozenset[str] = frozenset()
+
+    def __init__(self, spec: Spec) -> None:
+        self.spec = spec
 
 
 class RandomActor(Actor):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from lit_rl.acting import Script
 from lit_rl.core.protocols import Actor
 from lit_rl.core.records import Spec
 from lit_rl.loop import Agent
@@ -30,5 +31,5 @@ class ScriptedAgent(ReferenceAgent):
         policy: Builds the actor from it.
     """
 
-    def __init__(self, spec: Spec, policy: Callable[[Spec], Actor]) -> None:
+    def __init__(self, spec: Spec, policy: Callable[[Spec], Script]) -> None:
         super().__init__(policy(spec))

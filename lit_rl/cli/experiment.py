@@ -158,6 +158,12 @@ class Experiment:
         """Refuse what cannot work, and settle where a resumed run writes."""
         require(bool(self.agent.streams), "this agent has nothing to learn: use `lit-rl test`")
         settings = self._settings
+        if not self.agent.automatic_optimization:
+            require(
+                not settings["gradient_clip_val"] and settings["accumulate_grad_batches"] == 1,
+                "this agent takes its own steps: unset trainer.gradient_clip_val and "
+                "accumulate_grad_batches (its option, if any, is --model.max_gradient_norm)",
+            )
         interval = settings["val_check_interval"]
         require(
             not isinstance(interval, int)

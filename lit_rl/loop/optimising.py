@@ -44,15 +44,32 @@ class GradientAgent(Agent):
         self.record(learning_rate=rate)
 
 
-class ManualAgent(GradientAgent):
-    """Its `training_step` takes any number of Adam steps by `descend`, as many on every rank."""
+class _Updating(Agent):
+    """Makes its own updates, in place of handing Lightning a loss."""
+
+    def __init__(self, spec: Spec, **kwargs: Any) -> None:
+        super().__init__(spec, **kwargs)
+        self.automatic_optimization = False
+
+    def update(self, batches: dict[str, Any]) -> None:
+        """Change the agent's own state. Under DDP, every rank must make the same change."""
+        raise NotImplementedError
+
+    def training_step(self, batches: dict[str, Any], batch_idx: int) -> None:
+        self.update(batches)
+        if self._trainer is not None:  # No gradient is left, but Lightning counts such steps.
+            self.optimizers().step()  # type: ignore[union-attr]
+
+
+class ManualAgent(_Updating, GradientAgent):
+    """Its `update` takes any number of Adam steps by `descend`, as many on every rank."""
 
     def __init__(
         self, spec: Spec, learning_rate: Schedule | float, max_gradient_norm: float
     ) -> None:
-        super().__init__(spec, "adam", learning_rate)
+        super().__init__(spec, optimizer="adam", learning_rate=learning_rate)
         require(max_gradient_norm > 0, "max_gradient_norm must be positive")
-        self.automatic_optimization, self.max_gradient_norm = False, max_gradient_norm
+        self.max_gradient_norm = max_gradient_norm
 
     def configure_optimizers(self) -> torch.optim.Optimizer:
         self._optimizer = super().configure_optimizers()
@@ -77,30 +94,17 @@ class ManualAgent(GradientAgent):
         torch.clear_autocast_cache()  # Under mixed precision, it holds the weights as they were.
         self.record(learning_rate=group["lr"], gradient_norm=norm)
 
-    def on_train_batch_end(self, *_: Any) -> None:
-        self.optimizers().step()  # type: ignore[union-attr]  # With no gradient, for Lightning's count.
 
-
-class GradientFreeAgent(Agent):
+class GradientFreeAgent(_Updating):
     """A subclass gives `update`, in place of a loss and an optimiser."""
 
     def __init__(self, spec: Spec) -> None:
         super().__init__(spec)
-        self.automatic_optimization = False
         # DDP refuses a module with no parameter, and Lightning counts steps by an optimiser's.
         self._unused = nn.Parameter(torch.zeros(1))
 
     def configure_optimizers(self) -> torch.optim.Optimizer:
         return torch.optim.SGD([self._unused], 0.0)
-
-    def update(self, batches: dict[str, Any]) -> None:
-        """Change the agent's own state. Under DDP, every rank must make the same change."""
-        raise NotImplementedError
-
-    def training_step(self, batches: dict[str, Any], batch_idx: int) -> None:
-        self.update(batches)
-        if self._trainer is not None:
-            self.optimizers().step()  # type: ignore[union-attr]
 
 
 def _rmsprop(parameters: list[nn.Parameter], rate: float) -> torch.optim.Optimizer:

@@ -29,10 +29,10 @@ def group_trials(lengths: Array, trials: Sequence[int | None] | Array) -> tuple[
     [[0, 1, 3, 2], [3, 1]]
     """
     ids = np.asarray(trials)
-    if len(ids) != len(lengths):
-        raise ValueError(f"there are {len(lengths)} episodes, but {len(ids)} trial ids")
-    if ids.dtype.kind in "Of" and (missing := np.flatnonzero(np.isnan(ids.astype(float)))).size:
-        raise ValueError(f"episode {missing[0]} has no trial id")
+    if ids.shape != lengths.shape:
+        raise ValueError(f"each of the {len(lengths)} episodes needs one trial id")
+    if ids.dtype.kind in "Of" and (is_missing := (ids != ids) | (ids == np.array(None))).any():
+        raise ValueError(f"episode {is_missing.argmax()} has no trial id")
     _, firsts, members = np.unique(ids, return_index=True, return_inverse=True)
     numbers = np.repeat(firsts.argsort().argsort()[members], lengths)
     return numbers.argsort(kind="stable"), np.bincount(numbers, minlength=len(firsts))

@@ -120,7 +120,7 @@ def test_only_a_truncated_episode_is_valued_past_its_end():
 
 
 def test_a_baseline_scores_a_batch_before_it_is_fitted_to_it():
-    data = MDPS()
+    data = ControlData()
     agent = Reinforce(data.spec, baseline=LinearBaseline, gae_lambda=1)
     trials = batch(agent, data)
     assert updated(agent, trials)["explained_variance"] == 0

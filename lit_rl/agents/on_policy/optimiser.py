@@ -93,7 +93,7 @@ class PolicyOptimiser(ManualAgent):
     def actor(self, explore: bool) -> Actor:
         return PolicyActor(self.policy, samples=explore or self.sample_in_tests)
 
-    def training_step(self, batches: dict[str, Trials], batch_idx: int) -> None:
+    def update(self, batches: dict[str, Trials]) -> None:
         trials = batches["fresh"]
         self.record(**self.return_log(trials, self.discount))
         steps = self._steps(trials)  # Before the fit, which would flatter the baseline.
