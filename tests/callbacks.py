@@ -4,6 +4,7 @@ import os
 import time
 from pathlib import Path
 
+import corridor
 import pytorch_lightning as pl
 import torch
 
@@ -41,3 +42,9 @@ class WaitForFile(pl.Callback):
         while trainer.current_epoch and not Path("go").exists() and saver._signal is None:
             Path(f"waiting-{os.getpid()}").touch()
             time.sleep(0.02)
+
+
+class NanRewardOnSecondRank(pl.Callback):
+    def on_train_epoch_end(self, trainer, agent):
+        if trainer.global_rank:
+            corridor.Corridor.step = lambda *_: (0, float("nan"), True, False, {"labels": {}})

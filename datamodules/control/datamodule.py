@@ -152,4 +152,11 @@ class _EndlessTasks(TaskSource):
 
 def _shape(layout: Layout) -> str:
     kind = "continuous" if layout.continuous else "discrete"
-    return f"{layout.width} inputs and {layout.actions} {kind} actions"
+    parts = {
+        f"{layout.observations} {'states' if layout.one_hot else 'observed values'}": True,
+        f"{layout.actions} {kind} actions": True,
+        "trials": layout.episodes > 0,
+        "a clock": layout.has_clock,
+        "feedback": layout.has_feedback,
+    }
+    return f"({', '.join(name for name, has in parts.items() if has)})"

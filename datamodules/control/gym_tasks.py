@@ -5,7 +5,7 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from lit_rl.core.errors import NotFiniteError, UserError, require, require_extra
+from lit_rl.core.errors import NotFiniteError, UserError, require
 from lit_rl.core.records import Array
 
 from ..gym.making import make_named
@@ -20,7 +20,7 @@ class GymFamily(Family):
 
     def __init__(self, name: str, options: dict[str, Any], horizon: int | None) -> None:
         require(horizon is None or horizon > 0, f"the step limit must be positive, not {horizon}")
-        self.name, self.options = name, options
+        self.name, self.options, self.limit = name, options, horizon
         example = self.task(np.random.default_rng(0), None)
         own = getattr(getattr(example, "spec", None), "max_episode_steps", None)
         self._codec = Codec(example, name, horizon or own or _USUAL_HORIZON)
@@ -81,7 +81,7 @@ class OneEnvironment(GymFamily):
     """Its tasks differ only in the seed of `reset`."""
 
     def task(self, rng: np.random.Generator, spare: Any) -> Any:
-        return make_named(self.name, self.options) if spare is None else spare
+        return make_named(self.name, self.options, self.limit) if spare is None else spare
 
 
 class SampledTasks(GymFamily):
@@ -90,7 +90,7 @@ class SampledTasks(GymFamily):
     Args:
         sampler: The path of its class, such as my_tasks.Sampler. All tasks must share their spaces.
         options: The arguments of its constructor.
-        horizon: The most steps of an episode; by default the environment's own limit, or 1,000.
+        horizon: Also cuts an episode off there; by default at the environment's limit, or 1,000.
     """
 
     def __init__(
@@ -127,7 +127,6 @@ class HalfCheetahSpeed(GymFamily):
     """
 
     def __init__(self, horizon: int = 100) -> None:
-        require_extra("mujoco", "HalfCheetah")
         super().__init__("HalfCheetah-v5", {}, horizon)
 
     @property

@@ -11,6 +11,8 @@ from lit_rl.core.layout import Layout
 from lit_rl.core.records import Array
 
 _NUMERIC = spaces.Box, spaces.Discrete, spaces.MultiDiscrete, spaces.MultiBinary
+_ENDLESS = np.float32(1e30)
+"""Some environments write the largest float for infinity."""
 
 
 class Codec:
@@ -52,7 +54,7 @@ class Codec:
         space = self._done
         if not self.layout.continuous:
             return (ours + space.start).tolist()  # type: ignore[no-any-return]
-        is_bounded = space.bounded_below & space.bounded_above
+        is_bounded = (space.low > -_ENDLESS) & (space.high < _ENDLESS)
         low, high = np.where(is_bounded, space.low, -1.0), np.where(is_bounded, space.high, 1.0)
         scaled = low / 2 + high / 2 + (high / 2 - low / 2) * ours.reshape(-1, *space.shape)
         return list(scaled.clip(space.low, space.high).astype(space.dtype))

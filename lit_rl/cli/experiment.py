@@ -198,6 +198,11 @@ class Experiment:
         ]
         with quiet_lightning(), rare_collections(), ExitStack() as stack:
             trainer = self._cli.make_trainer(callbacks, **{} if command == "fit" else self._alone)
+            known = self.agent.precisions
+            require(
+                not known or trainer.precision in known,
+                f"this agent's trainer.precision must be {' or '.join(known)}",
+            )
             self.is_first = trainer.is_global_zero
             if command == "fit" and self.is_first:
                 run_folder.check_free(self.run_dir, self._resume_from)

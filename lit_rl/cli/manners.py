@@ -61,6 +61,8 @@ def one_line_errors() -> Iterator[None]:
         cause: BaseException = error  # jsonargparse wraps it, often several times.
         while cause.__cause__ is not None and not isinstance(cause, UserError):
             cause = cause.__cause__
+        if isinstance(cause, KeyError):
+            raise UserError(f"{cause} is missing: is this agent made for this data?") from error
         raise UserError(str(cause)) from error
 
 

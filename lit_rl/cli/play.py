@@ -43,6 +43,7 @@ def run(command: str, arguments: list[str]) -> None:
         from lit_rl.cli.experiment import load_agent
 
         agent = load_agent(options.ckpt_path)
+        require("layout" not in agent.spec, f"{options.ckpt_path} plays no text: use `lit-rl test`")
         chosen = choose_game(options, agent.spec)
         played = watching.watch(agent, chosen, options)
         commands: Iterator[str] = (turn.command for turn in played[1:])

@@ -50,6 +50,8 @@ class Agent(pl.LightningModule):
 
     watched: tuple[str, ...] = ("train/score", "val/score")
     """The metrics that the progress bar shows."""
+    precisions: tuple[str, ...] = ()
+    """The values of `trainer.precision` that it can run under, unless it can run under all."""
 
     def __init__(self, spec: Spec) -> None:
         super().__init__()
@@ -151,7 +153,7 @@ class Agent(pl.LightningModule):
         return means
 
     def on_before_backward(self, loss: torch.Tensor) -> None:
-        require_finite("the loss", loss.item())
+        require_finite("the loss", *ranks.summed(self.trainer, [loss.item()]))
 
     def transfer_batch_to_device(
         self, batch: Any, device: torch.device, dataloader_idx: int

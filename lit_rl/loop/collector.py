@@ -8,7 +8,7 @@ import numpy as np
 import pytorch_lightning as pl
 import torch
 
-from lit_rl.core.errors import require
+from lit_rl.core.errors import NotFiniteError, require
 from lit_rl.core.protocols import Stateful
 from lit_rl.loop import ranks
 from lit_rl.loop.agent import Agent
@@ -130,13 +130,19 @@ class Collector(pl.Callback):
     def _play_round(self, agent: Agent) -> None:
         tasks = self._source.sample(self.episodes, self._rng)
         seeds = self._rng.integers(2**63, size=len(tasks))
-        episodes = agent.collect(self._env, tasks, seeds)
+        try:
+            episodes = agent.collect(self._env, tasks, seeds)
+        except NotFiniteError:
+            ranks.summed(self._trainer, [0, 0, 0, 1])  # The other ranks wait for its totals.
+            raise
         for stream in agent.streams.values():
             for items in stream.items(episodes):
                 stream.buffer.add(items)
         self.outcomes.update(episodes)
         own = [len(episodes), episodes.lengths.sum(), episodes.outcomes["score"].sum()]
-        played, steps, score = ranks.summed(self._trainer, [*map(float, own)])
+        played, steps, score, failed = ranks.summed(self._trainer, [*map(float, own), 0])
+        if failed:
+            raise NotFiniteError("another rank met a reward or an observation that is not finite")
         agent.progress.episodes += int(played)
         agent.progress.env_steps += int(steps)
         self.total_score += score

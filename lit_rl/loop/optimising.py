@@ -47,6 +47,8 @@ class GradientAgent(Agent):
 class _Updating(Agent):
     """Makes its own updates, in place of handing Lightning a loss."""
 
+    precisions = ("32-true", "bf16-mixed")
+
     def __init__(self, spec: Spec, **kwargs: Any) -> None:
         super().__init__(spec, **kwargs)
         self.automatic_optimization = False
@@ -81,9 +83,10 @@ class ManualAgent(_Updating, GradientAgent):
         loss.backward()  # type: ignore[no-untyped-call]
         gradients = [own.grad for own in group["params"] if own.grad is not None]
         # DDP's own averaging would refuse a loss that leaves some parameters out.
-        flat = ranks.mean_tensor(self._trainer, torch.cat([own.flatten() for own in gradients]))
-        norm = flat.norm().item()
-        require_finite("the loss", norm, loss.item())
+        shared = torch.cat([own.flatten() for own in (loss.detach(), *gradients)])
+        shared = ranks.mean_tensor(self._trainer, shared)
+        flat, norm = shared[1:], shared[1:].norm().item()
+        require_finite("the loss", shared[0].item(), norm)
         flat *= min(self.max_gradient_norm / (norm + 1e-6), 1)
         parts = flat.split_with_sizes([own.numel() for own in gradients])
         for own, part in zip(gradients, parts, strict=True):

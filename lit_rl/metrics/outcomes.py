@@ -42,7 +42,9 @@ class OutcomeMeans:
     def compute(self, prefix: str = "") -> dict[str, float]:
         """The means since the last `reset`, overall ones first."""
         names = sorted(self._sums, key=lambda name: (name.count("/"), name if "/" in name else ""))
-        return {prefix + name: self._sums[name] / self._counts[name] for name in names}
+        # Some environments mention a success only when there is one.
+        counts = self._counts | {"success": self._counts["score"]}
+        return {prefix + name: self._sums[name] / counts[name] for name in names}
 
     def reset(self) -> None:
         self._sums: dict[str, float] = defaultdict(float)

@@ -78,6 +78,13 @@ def test_a_signal_to_one_rank_stops_both_and_the_resume_is_exact(refused, update
     assert same(training_state("whole"), training_state("split"))
 
 
+def test_a_nan_on_one_rank_stops_both_with_a_line():
+    spoiling = "--trainer.callbacks=callbacks.NanRewardOnSecondRank"
+    first, second = two_nodes("fit", *CORRIDOR, NODES, spoiling, "--run_dir=split", status=2)
+    assert "the reward score is not finite" in second and "Traceback" not in first + second
+    assert "another rank" in first and LAST in first
+
+
 def test_what_a_module_learns_by_playing_is_shared_and_resumes_exactly():
     small = ["--data.levels=1", "--data.train.textworld=0", "--data.valid.textworld=0"]
     setup = ["fit", "-c", "cooking/no-list", *TINY, *small, "--data.generator=builtin", NODES]

@@ -137,6 +137,9 @@ def test_a_checkpoint_plays_longer_trials_but_not_other_arms(cli, refused):
     cli("fit", "-c", "rl2/quick", *smallest("rl2/quick"), "--run_dir=run")
     shown = cli("test", "--ckpt_path", BEST, "--data.episodes=30", "--run_dir=run").out
     assert results("run")["metrics"]["test/steps"] == 30 and "\n..." in shown
+    assert "plays no text" in refused("play", "level-1", "--ckpt_path", BEST)
+    same_width = "--data.clock=false", "--data.family.arms=7"
+    assert "a clock" in refused("test", "--ckpt_path", BEST, *same_width)
     assert "5 discrete actions" in refused("test", "--ckpt_path", BEST, "--data.family.arms=6")
 
 
@@ -148,6 +151,7 @@ def test_a_checkpoint_plays_longer_trials_but_not_other_arms(cli, refused):
         (["fit", "-c", "control/ppo", "--model.network=lit_rl.modules.SlotMemory"], "use Gru"),
         (["fit", "-c", "control/ppo", "--model.discount=2"], "0 to 1"),
         (["fit", "-c", "control/ppo", "--trainer.gradient_clip_val=1"], "max_gradient_norm"),
+        (["fit", "-c", "control/cem", "--trainer.precision=64"], "32-true or bf16-mixed"),
         (["fit", "-c", "rl2/own"], "--data.family.sampler"),
         (["fit", "-c", "rl2/own", *OWN_TASKS, "--data.family.sampler=errands.Errands"], "sample("),
         (["test", "-c", "rl2/bayes", "--data.episodes=100"], "out of reach"),
@@ -156,3 +160,9 @@ def test_a_checkpoint_plays_longer_trials_but_not_other_arms(cli, refused):
 )
 def test_a_mistake_gets_one_line(refused, arguments, cause):
     assert cause in refused(*arguments)
+
+
+@pytest.mark.parametrize("name", ["rl2/mdps", "rl2/navigation"])
+def test_mixed_precision_trains(cli, name):
+    cli("fit", "-c", name, *smallest(name), "--trainer.precision=bf16-mixed", "--run_dir=run")
+    assert float(metric_rows("run")[0]["train/gradient_norm"]) > 0

@@ -184,3 +184,17 @@ def test_the_cross_entropy_method_moves_to_the_weights_that_played_best():
     best = weights[np.argsort(-trials.rewards.sum(dim=1).numpy(), kind="stable")[:2]]
     np.testing.assert_allclose(agent.mean, best.mean(axis=0), atol=1e-6)
     np.testing.assert_allclose(agent.deviation, best.std(axis=0), atol=1e-6)
+
+
+def test_normalising_leaves_one_hot_inputs_alone_and_follows_the_update():
+    data = MDPS()
+    agent, layout = Reinforce(data.spec, normalise=True), data.layout
+    trials = batch(agent, data)
+    updated(agent, trials)
+    raw = trials.inputs[:, :-1]
+    seen = agent.policy.normalised(raw)
+    assert all(
+        torch.equal(seen[..., own], raw[..., own]) for own in (layout.observation, layout.action)
+    )
+    rewards = seen[..., layout.reward]
+    assert [rewards.mean(), rewards.std(correction=0)] == pytest.approx([0, 1], abs=1e-5)

@@ -1,6 +1,8 @@
 """Families of tasks, the trial wrapper, Gymnasium's spaces, and the written players."""
 
 from functools import partial
+from pathlib import Path
+from types import SimpleNamespace
 
 import gymnasium
 import numpy as np
@@ -12,6 +14,8 @@ from lit_rl.datamodules.control.spaces import Codec
 
 from lit_rl.acting import rollout
 from lit_rl.core.errors import UserError
+from lit_rl.core.records import Task
+from lit_rl.metrics import OutcomeMeans
 
 CORRIDORS = partial(control.SampledTasks, "corridors.Corridors", horizon=3)
 
@@ -77,7 +81,7 @@ def test_the_cheetah_is_paid_for_its_target_speed():
     env = family.task(np.random.default_rng(0), None)
     env.reset(seed=0)
     observation, reward, *_, info = env.step(np.full(6, 0.5))
-    assert observation.shape == (20,) and 0 < env.target < 2
+    assert observation.shape == (20,) and 0 < env.target < 2 and not [*Path().iterdir()]
     assert reward == pytest.approx(-abs(info["x_velocity"] - env.target) - 0.075)
 
 
@@ -117,13 +121,25 @@ def test_an_episode_is_that_of_gymnasium_and_a_limit_is_no_termination():
     assert not episode.terminated
 
 
+def test_max_steps_can_also_lengthen_an_episode():
+    data = ControlData("Pendulum-v1", max_steps=203, valid_tasks=1)
+    assert played(data, control.RandomPlayer).lengths.tolist() == [203]
+
+
+def test_an_episode_that_never_mentions_success_has_none():
+    means = OutcomeMeans()
+    for told in ({"success": 1.0}, {}, {}, {}):
+        means.update([SimpleNamespace(task=Task(""), outcome={"score": 0.0, **told})])
+    assert means.compute()["success"] == 0.25
+
+
 def codec(observation_space, action_space):
     return Codec(type("Env", (), locals()), "Env", horizon=1)
 
 
 def test_spaces_are_flattened_and_actions_fitted_to_their_bounds():
     seen = spaces.Dict(a=spaces.Discrete(3, start=1), b=spaces.Box(0, 9, (1, 2)))
-    done = spaces.Box(np.float32([[0, -np.inf, 1]]), np.float32([[10, np.inf, np.inf]]))
+    done = spaces.Box(np.float32([[0, -np.inf, 1]]), np.float32([[10, np.inf, 3e38]]))
     own = codec(seen, done)
     assert own.observations([{"a": 3, "b": np.array([[4, 5]])}]).tolist() == [[0, 0, 1, 4, 5]]
     given = own.actions(np.array([[0.5, 7, 7], [-3, -7, -7]]))

@@ -147,14 +147,15 @@ class PolicyOptimiser(ManualAgent):
         last = values.gather(1, mask.sum(dim=1, keepdim=True))[:, 0].where(trials.truncated, 0)
         values, rewards, discount = values[:, :-1], trials.rewards, self.discount
         advantages = generalised_advantages(rewards, values, mask, discount, self.gae_lambda, last)
-        targets = advantages + values
+        returns = discounted_returns(rewards, mask, discount, last)
+        targets = advantages + values if self.baseline.bootstraps else returns
         if self.standardise:
             advantages = standardised(advantages, mask)
 
         played = self.policy.distribution(outputs.actions[:, :-1])
-        shown = values, discounted_returns(rewards, mask, discount, last), played.entropy(), mask
-        estimates, returns, entropies, valid = (own.cpu().numpy() for own in shown)
-        self.record(explained_variance=explained_variance(estimates, returns, valid))
+        shown = values, returns, played.entropy(), mask
+        estimates, earned, entropies, valid = (own.cpu().numpy() for own in shown)
+        self.record(explained_variance=explained_variance(estimates, earned, valid))
         self.record(**entropy_figures(entropies, valid))
         log_probs = played.log_prob(trials.actions)
         return Steps(inputs[:, :-1], trials.actions, log_probs, advantages, targets, mask)

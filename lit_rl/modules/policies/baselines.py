@@ -21,6 +21,8 @@ class Baseline(nn.Module):
 
     is_recurrent = False
     reads_features = True
+    bootstraps = True
+    """Its targets are its own values plus the advantages, and not the plain returns."""
 
     def __init__(self, spec: Spec, features: int) -> None:
         super().__init__()
@@ -55,6 +57,7 @@ class ZeroBaseline(Baseline):
 class LinearBaseline(Baseline):
     """Ridge regression on the inputs, their squares and powers of the time, from the last batch."""
 
+    bootstraps = False
     weights: Tensor
 
     def __init__(self, spec: Spec, features: int) -> None:

@@ -15,6 +15,8 @@ from lit_rl.modules.policies.networks import PolicyNetwork
 class Policy(nn.Module):
     """Categorical, or Gaussian with a learned deviation that does not depend on the input."""
 
+    is_one_hot: Tensor
+
     def __init__(
         self, layout: Layout, network: PolicyNetwork, deviation: float, normalise: bool
     ) -> None:
@@ -23,10 +25,17 @@ class Policy(nn.Module):
         self.network = network
         start = torch.full([layout.actions], math.log(deviation))
         self.log_deviation = nn.Parameter(start) if layout.continuous else None
-        self.moments = Moments(layout.width) if normalise and not layout.one_hot else None
+        self.moments = Moments(layout.width) if normalise else None
+        is_one_hot = torch.zeros(layout.width, dtype=torch.bool)
+        is_one_hot[layout.observation] = layout.one_hot
+        is_one_hot[layout.action] = not layout.continuous
+        self.register_buffer("is_one_hot", is_one_hot, persistent=False)
 
     def normalised(self, inputs: Tensor) -> Tensor:
-        return inputs if self.moments is None else self.moments(inputs)
+        """[..., D]. One-hot parts stay as they are."""
+        if self.moments is None:
+            return inputs
+        return inputs.where(self.is_one_hot, self.moments(inputs))
 
     def distribution(self, outputs: Tensor) -> Distribution:
         """Of the network's `outputs` [..., A]."""
