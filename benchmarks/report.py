@@ -15,6 +15,7 @@ from benchmarks.imrc import tables as imrc
 from benchmarks.mapo import tables as mapo
 from benchmarks.qait import tables as qait
 from benchmarks.qait.jobs import KINDS
+from benchmarks.rl2 import tables as rl2
 from benchmarks.scores import WAVES
 from benchmarks.store import ROOT, Record, load
 from benchmarks.tables import draw_curves, metric, runs, training_seconds
@@ -56,6 +57,8 @@ def plot_curves() -> None:
     mapo.draw(figure.subplots())
     figure.savefig(ROOT / "docs" / "mapo-curves.png", dpi=110)
 
+    rl2.figure().savefig(ROOT / "docs" / "rl2-adaptation.png", dpi=110)
+
 
 def listed_figures() -> Record:
     """What `lit-rl list` prints: the mean of a config's seeds, and a zoo agent's own score."""
@@ -80,7 +83,7 @@ def filled(text: str, made: dict[str, str]) -> str:
 
 def main() -> None:
     made = cooking.tables() | qait.tables() | imrc.tables() | workflow.tables()
-    made |= brain_coder.tables() | mapo.tables()
+    made |= brain_coder.tables() | mapo.tables() | rl2.tables()
     for page in PAGES:
         write_text(page, filled(page.read_text(encoding="utf-8"), made))
     write_text(ROOT / "configs" / "measured.json", json.dumps(listed_figures(), indent=1) + "\n")

@@ -1,0 +1,148 @@
+"""The tables and the plot of RL² and batch policy optimisation, from `results/`."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from statistics import median
+
+from matplotlib.figure import Figure
+
+from benchmarks.store import load
+from benchmarks.tables import NOT_RUN, cost_table, help_given, metric, minutes, report, runs
+from lit_rl.reporting.plots import draw_adaptation
+from lit_rl.reporting.tables import markdown_table
+
+_PLAYERS = {"gittins": "Gittins", "ucb1": "UCB1, tuned", "greedy": "Greedy", "thompson": "Thompson"}
+_TEN = {
+    "quick": "`rl2/quick`",
+    "trpo": "`rl2/trpo`",
+    "last-pull": "`rl2/no-memory`, shown the last pull",
+    "no-memory": "`rl2/no-memory`",
+    "bayes": "Bayes optimum",
+    **_PLAYERS,
+    "random": "Random",
+}
+_HUNDRED = {
+    "bandits": "`rl2/bandits`",
+    "bandits-gru": "`rl2/bandits-gru`",
+    **{f"{name}-100": label for name, label in _PLAYERS.items()},
+    "random-100": "Random",
+}
+_MDPS = {
+    "mdps": "`rl2/mdps`",
+    "mdps-gru": "`rl2/mdps-gru`",
+    "psrl": "PSRL",
+    "random-mdps": "Random",
+}
+_MOVING = {
+    "navigation": "`rl2/navigation`",
+    "blind-navigation": "The same, without feedback",
+    "random-navigation": "Navigation: random",
+    "cheetah": "`rl2/cheetah`",
+    "random-cheetah": "HalfCheetah: random",
+}
+_CONTROL = {
+    **{name: f"`control/{name}`" for name in ("reinforce", "ppo", "trpo", "cem")},
+    "random": "CartPole: random",
+    "pendulum": "`control/pendulum`",
+    "random-pendulum": "Pendulum: random",
+}
+
+
+def scores_table(system: str, labels: Mapping[str, str], digits: int, *more: str) -> str:
+    lines = []
+    for short, label in labels.items():
+        name = f"{system}/{short}"
+        found = runs(name)
+        seeds = ", ".join(f"{run['metrics']['test/score']:.{digits}f}" for run in found)
+        error = f"{max(run['standard_error'] for run in found):.{digits}f}" if found else "-"
+        figures = [metric(name, key, digits) for key in ("score", *more)]
+        lines.append(
+            [label, help_given(name), *figures, seeds if "," in seeds else "-", error, _cost(name)]
+        )
+    named = [key.replace("_", " ").capitalize() for key in ("score", *more)]
+    return markdown_table(["Agent", "Help", *named, "By seed", "Standard error", "CPU min"], lines)
+
+
+def _cost(name: str) -> str:
+    return minutes(name) if any("fit_command" in run for run in runs(name)) else "-"
+
+
+def headline() -> str:
+    rows = {
+        "Bandits, 5 arms, 10 pulls": ("quick", "quick", "bayes", "random", "6.7", 2),
+        "Bandits, 10 arms, 100 pulls": (
+            "bandits",
+            "bandits-gru",
+            "gittins-100",
+            "random-100",
+            "83.5",
+            1,
+        ),
+        "Tabular MDPs, 10 episodes": ("mdps", "mdps-gru", "psrl", "random-mdps", "156.2", 1),
+    }
+    lines = []
+    for label, (ours, gru, written, random, published, digits) in rows.items():
+        score = {
+            name: metric(f"rl2/{name}", digits=digits) for name in (ours, gru, written, random)
+        }
+        learned = [f"{score[name]} in {minutes(f'rl2/{name}')}" for name in (ours, gru)]
+        best = f"{score[written]} ({(_TEN | _HUNDRED | _MDPS)[written]})"
+        lines.append(
+            [label, "-" if ours == gru else learned[0], learned[1], published, best, score[random]]
+        )
+    return markdown_table(
+        ["Tasks", "Slot memory", "One GRU", "Published", "Written", "Random"], lines
+    )
+
+
+def speed_tables() -> dict[str, str]:
+    if not (found := load("rl2/speed")):
+        return {"rl2-speed": f"This benchmark was {NOT_RUN}."}
+    (speed,) = found
+    quick = speed["quick"]
+    rates = [
+        f"{quick['env_steps'] / quick[key]:,.0f}" for key in ("training_seconds", "cpu_seconds")
+    ]
+    whole = [f"{quick['wall_seconds']:.0f}", f"{quick['peak_megabytes']:,.0f}"]
+    header = ["Config", "Steps a second, training", "In the whole command", "Seconds", "Peak MB"]
+    lines = []
+    for parallel, sides in speed["ppo"].items():
+        ours, theirs = map(median, sides.values())
+        lines.append([parallel, f"{ours:,.0f}", f"{theirs:,.0f}", f"{ours / theirs:.2f}"])
+    other = f"Stable-Baselines3 {speed['stable_baselines3']}"
+    parts = (
+        markdown_table(header, [["`rl2/quick`", *rates, *whole]]),
+        markdown_table(["PPO on CartPole: environments", "lit-rl", other, "Ratio"], lines),
+        f"On: {speed['machine']}.",
+    )
+    return {"rl2-speed": "\n\n".join(parts)}
+
+
+def figure() -> Figure:
+    made = Figure(figsize=(10, 3.4), layout="constrained")
+    panels = {"10 arms": _HUNDRED, "Tabular MDPs": _MDPS, "Point navigation": _MOVING}
+    for axes, (title, labels) in zip(made.subplots(1, 3), panels.items(), strict=True):
+        shown = [name for name in labels if "cheetah" not in name and "ucb1" not in name]
+        for number, name in enumerate(shown):
+            for group in report(f"rl2/{name}").test:
+                label, style = labels[name].strip("`"), "--" if _cost(f"rl2/{name}") == "-" else "-"
+                draw_adaptation(axes, replace(group, label=label), f"C{number}", style)
+        axes.set_title(title)
+        axes.legend(fontsize=8, loc="lower right", bbox_to_anchor=(1, 0.07))
+    made.axes[0].set_ylabel("mean return, on test tasks")
+    return made
+
+
+def tables() -> dict[str, str]:
+    trained = "quick", "bandits", "bandits-gru", "mdps", "mdps-gru", "navigation", "cheetah"
+    ends = "first_episode", "last_episode"
+    return {
+        "rl2-headline": headline(),
+        "rl2-10": scores_table("rl2", _TEN, 3),
+        "rl2-100": scores_table("rl2", _HUNDRED, 2),
+        "rl2-mdps": scores_table("rl2", _MDPS, 1, *ends),
+        "rl2-moving": scores_table("rl2", _MOVING, 1, *ends),
+        "rl2-cost": cost_table([f"rl2/{name}" for name in trained]),
+        "control": scores_table("control", _CONTROL, 1),
+        **speed_tables(),
+    }
