@@ -36,6 +36,7 @@ benchmarks: $(VENV)/.dev
 	$(BIN)/python -m benchmarks.brain_coder.speed
 	$(BIN)/python -m benchmarks.mapo.speed
 	$(BIN)/python -m benchmarks.rl2.speed
+	$(BIN)/python -m benchmarks.sketches.speed
 	$(BIN)/python -m benchmarks.workflow.speed
 	$(BIN)/python -m benchmarks.report
 

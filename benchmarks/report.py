@@ -17,6 +17,7 @@ from benchmarks.qait import tables as qait
 from benchmarks.qait.jobs import KINDS
 from benchmarks.rl2 import tables as rl2
 from benchmarks.scores import WAVES
+from benchmarks.sketches import tables as sketches
 from benchmarks.store import ROOT, Record, load
 from benchmarks.tables import draw_curves, metric, runs, training_seconds
 from benchmarks.workflow import tables as workflow
@@ -58,6 +59,7 @@ def plot_curves() -> None:
     figure.savefig(ROOT / "docs" / "mapo-curves.png", dpi=110)
 
     rl2.figure().savefig(ROOT / "docs" / "rl2-adaptation.png", dpi=110)
+    sketches.animate(ROOT / "docs" / "craft.gif")
 
 
 def listed_figures() -> Record:
@@ -83,7 +85,7 @@ def filled(text: str, made: dict[str, str]) -> str:
 
 def main() -> None:
     made = cooking.tables() | qait.tables() | imrc.tables() | workflow.tables()
-    made |= brain_coder.tables() | mapo.tables() | rl2.tables()
+    made |= brain_coder.tables() | mapo.tables() | rl2.tables() | sketches.tables()
     for page in PAGES:
         write_text(page, filled(page.read_text(encoding="utf-8"), made))
     write_text(ROOT / "configs" / "measured.json", json.dumps(listed_figures(), indent=1) + "\n")

@@ -25,12 +25,13 @@ from benchmarks.jobs import RUNS, Job
 from benchmarks.mapo import jobs as mapo
 from benchmarks.qait import jobs as qait
 from benchmarks.rl2 import jobs as rl2
+from benchmarks.sketches import jobs as sketches
 from benchmarks.store import ROOT, Record, load, save
 from benchmarks.workflow import jobs as workflow
 from lit_rl.core.files import cache_dir, read_json
 from lit_rl.zoo import ZOO
 
-_PARTS = cooking, qait, imrc, workflow, brain_coder, mapo, rl2
+_PARTS = cooking, qait, imrc, workflow, brain_coder, mapo, rl2, sketches
 WAVES = [[*chain(*own)] for own in zip(*(part.WAVES for part in _PARTS), strict=True)]
 REFERENCE_DATA = ROOT / os.environ.get("LIT_RL_REFERENCE_DATA", "../shared/data")
 OTHER_SPLITS = {"train": range(40), "valid": range(100, 110), "test": range(200, 220)}

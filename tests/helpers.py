@@ -43,6 +43,7 @@ FEW = {"brain-coder": FEW_CASES, "qait": FEW_QUESTIONS, "imrc": FEW_PASSAGES, "g
 FEW["mapo"] = FEW_PASSAGES
 FEW["rl2"] = ["--data.valid_tasks=3", "--data.test_tasks=9"]
 FEW["control"] = [*FEW["rl2"], "--data.max_steps=20"]
+FEW["sketches"] = ["--data.test_layouts=5"]
 OWN_TASKS = ["--data.family.sampler=corridors.Corridors", "--data.family.horizon=6"]
 
 

@@ -2,12 +2,13 @@
 
 import json
 import zlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
+from lit_rl.acting import EndlessTasks
 from lit_rl.core.errors import require
 from lit_rl.core.layout import Layout
 from lit_rl.core.protocols import Env, TaskSource
@@ -54,7 +55,7 @@ class _FamilyData(TaskDataModule):
         return [self._task(split, number) for number in range(self._counts[split])]
 
     def task_source(self) -> TaskSource:
-        return _EndlessTasks(partial(self._task, "train"))
+        return EndlessTasks(partial(self._task, "train"))
 
     def make_env(self, training: bool) -> Env:
         return (TrialEnv if self.layout.episodes else EpisodeEnv)(self._family(), self.layout)
@@ -134,20 +135,6 @@ class TrialData(_FamilyData):
         rewards = np.concatenate([own.rewards["score"] for own in episodes])
         returns = episode_returns(rewards, lengths_of(np.concatenate(ends)))
         return {"episode_return": returns.reshape(len(episodes), -1).mean(axis=0).tolist()}
-
-
-class _EndlessTasks(TaskSource):
-    def __init__(self, task: Callable[[int], Task]) -> None:
-        self._task = task
-
-    def sample(self, count: int, rng: np.random.Generator) -> list[Task]:
-        return [*map(self._task, rng.integers(2**60, size=count).tolist())]
-
-    def state_dict(self) -> dict[str, Any]:
-        return {}
-
-    def load_state_dict(self, state: Mapping[str, Any]) -> None:
-        """All its chance is the collector's."""
 
 
 def _shape(layout: Layout) -> str:

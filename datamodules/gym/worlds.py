@@ -25,6 +25,11 @@ WORLDS = {
 """By its id, each text world's datamodule. The version is that of its engine."""
 
 NUMERIC_WORLDS = {"lit_rl/Trials-v1": "lit_rl.datamodules.control.TrialData"}
+SKETCH_WORLDS = {
+    "lit_rl/Craft-v1": "craft",
+    "lit_rl/CraftExtended-v1": "extended",
+    "lit_rl/Maze-v1": "maze",
+}
 
 Info = dict[str, Any]
 
@@ -35,6 +40,9 @@ def register_worlds() -> None:
     for kind, worlds in (("WorldEnv", WORLDS), ("NumericWorldEnv", NUMERIC_WORLDS)):
         for name, data in worlds.items():
             gymnasium.register(name, f"{__name__}:{kind}", kwargs={"data": data})
+    for name, world in SKETCH_WORLDS.items():
+        entry = "lit_rl.datamodules.craft.factory:SketchGymEnv"
+        gymnasium.register(name, entry, kwargs={"world": world})
 
 
 class AnyText(spaces.Text):

@@ -6,12 +6,13 @@ from lit_rl.acting.demonstrator import Demonstrator
 from lit_rl.acting.language_model import LanguageModelActor
 from lit_rl.acting.reference import RandomActor, RandomTokenActor, Script, WalkthroughActor
 from lit_rl.acting.rollout import rollout
-from lit_rl.acting.tasks import ShuffledTasks
+from lit_rl.acting.tasks import EndlessTasks, ShuffledTasks
 from lit_rl.acting.transcripts import transcript
 
 __all__ = [
     "BatchedEnv",
     "Demonstrator",
+    "EndlessTasks",
     "LanguageModelActor",
     "RandomActor",
     "RandomTokenActor",

@@ -1,6 +1,6 @@
 """Sources of training tasks."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -27,3 +27,19 @@ class ShuffledTasks(TaskSource):
 
     def load_state_dict(self, state: Mapping[str, Any]) -> None:
         self._remaining = [i for i in state["remaining"].tolist() if i < len(self._tasks)]
+
+
+class EndlessTasks(TaskSource):
+    """Makes each task from a new random number."""
+
+    def __init__(self, task: Callable[[int], Task]) -> None:
+        self._task = task
+
+    def sample(self, count: int, rng: np.random.Generator) -> list[Task]:
+        return [*map(self._task, rng.integers(2**60, size=count).tolist())]
+
+    def state_dict(self) -> dict[str, Any]:
+        return {}
+
+    def load_state_dict(self, state: Mapping[str, Any]) -> None:
+        """All its chance is the collector's."""

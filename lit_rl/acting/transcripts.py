@@ -37,13 +37,15 @@ def plain(value: Any) -> Any:
 
 
 def _table(episode: Episode) -> str:
-    """The first and the last steps."""
-    columns = episode.observations, episode.actions, episode.rewards["score"]
+    """The first and the last steps. An input is shown only if it is a plain vector."""
+    named = {"input": episode.observations} if np.ndim(episode.observations) <= 2 else {}
+    named |= {"action": episode.actions, "reward": episode.rewards["score"].tolist()}
+    columns = named.values()
     steps = [at for at in range(episode.length) if min(at, episode.length - 1 - at) < _ENDS]
     rows = [[str(at + 1), *(_numbers(column[at]) for column in columns)] for at in steps]
     if len(steps) < episode.length:
-        rows.insert(_ENDS, ["...", "", "", ""])
-    return table([["step", "input", "action", "reward"], *rows])
+        rows.insert(_ENDS, ["...", *[""] * len(named)])
+    return table([["step", *named], *rows])
 
 
 def _numbers(values: Any) -> str:

@@ -4,10 +4,8 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 from lit_rl.core.errors import UserError, did_you_mean, require
-from lit_rl.core.files import read_text
+from lit_rl.core.yaml_files import read_yaml
 
 CONFIGS = Path(str(files("lit_rl.configs")))
 
@@ -42,17 +40,6 @@ def read_configs(
     bases = named if isinstance(named, list) else [named]
     earlier = [found for base in bases for found in read_configs(str(base), path.parent, depth + 1)]
     return [*earlier, (path, config)]
-
-
-def read_yaml(path: Path) -> Config:
-    try:
-        config = yaml.safe_load(read_text(path))
-    except (yaml.YAMLError, RecursionError, ValueError) as error:
-        mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", None)
-        where = f", line {mark.line + 1}" if mark else ""
-        raise UserError(f"{path}{where}: not valid YAML: {problem or error}") from error
-    require(isinstance(config, dict), f"{path}: a config must be a mapping of options")
-    return dict(config)
 
 
 def find_yaml(name: str, folder: Path, shipped: dict[str, Path], kind: str) -> Path:

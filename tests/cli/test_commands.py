@@ -28,6 +28,8 @@ HELP = {
     **{name: ["true_prior"] for name in BAYESIAN},
     "rl2/*": [],
     "control/*": [],
+    "sketches/follower": ["scene", "sketch"],
+    "sketches/*": [],
     "qait/updater": [LIST, "word_masks"],
     "qait/random": ["word_masks"],
     "qait/paper-*": ["description", "word_masks"],
@@ -44,7 +46,16 @@ HELP = {
     "*-lstm-dqn": ["description", "inventory", "recipe", "word_masks"],
     "*": [LIST],
 }
-TESTED_ONLY = ("random", "walkthrough", "solver", "start-room", "scripted", "pretrained", "-model")
+TESTED_ONLY = (
+    "random",
+    "walkthrough",
+    "solver",
+    "start-room",
+    "scripted",
+    "pretrained",
+    "-model",
+    "follower",
+)
 
 
 @pytest.fixture

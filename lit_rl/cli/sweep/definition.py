@@ -8,9 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from lit_rl.cli.shipped import find_yaml, read_yaml, shipped_sweeps
+from lit_rl.cli.shipped import find_yaml, shipped_sweeps
 from lit_rl.cli.sweep import values
 from lit_rl.core.errors import UserError, require
+from lit_rl.core.yaml_files import read_yaml
 
 _ARGS, _PROGRAM = "${args}", "${program}"
 _COMMAND = '["${env}", "${interpreter}", -m, lit_rl, fit, -c, CONFIG, "${args}"]'
