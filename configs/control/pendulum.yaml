@@ -10,4 +10,4 @@ model:
     normalise: true
     learning_rate: {start: 0.001, end: 0.0001, updates: 80}
 data:
-  init_args: {env: Pendulum-v1, valid_tasks: 50}
+  init_args: {env: Pendulum-v1}

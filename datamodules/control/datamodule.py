@@ -86,7 +86,7 @@ class ControlData(_FamilyData):
         env: str = "CartPole-v1",
         options: dict[str, Any] | None = None,
         max_steps: int | None = None,
-        valid_tasks: int = 20,
+        valid_tasks: int = 100,
         test_tasks: int = 100,
         allow_seen: bool = False,
     ) -> None:

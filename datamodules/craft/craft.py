@@ -24,9 +24,9 @@ class Craft(Engine):
         self.book, self.size, self.kinds = book, size, book.kinds
         self._numbers = number = {name: at for at, name in enumerate(self.kinds)}
         placed = [*book.scattered * SUPPLY, *book.workshops]
-        things = len(placed) + _AROUND * len(TREASURES)
+        things = len(placed) + _AROUND * len(TREASURES.keys() & {*book.primitives})
         require(
-            size >= 6 and things < (size - 2) ** 2,
+            things < (size - 2) ** 2,
             f"{book.path}: its things do not fit {size} by {size} cells: raise --data.size",
         )
         self._placed = np.array([number[name] for name in placed], np.int64)

@@ -26,14 +26,15 @@ class SketchEnv(Env):
         require(max_steps > 0, f"max_steps must be positive, not {max_steps}")
         self._world, self._engine, self._max_steps = world, world.engine(), max_steps
         self._ends_at_goal = world.rules.ends_at_goal if ends_at_goal is None else ends_at_goal
-        self._numbers = {own.task: at for at, own in enumerate(world.sketches)}
+        self._sketches = sorted(world.sketches, key=lambda own: own.is_held_out)  # As in the spec.
+        self._numbers = {own.task: at for at, own in enumerate(self._sketches)}
 
     def reset(self, tasks: Sequence[Task], labels: Collection[str]) -> Step:
         for name in labels:
             require(name in LABELS, f"the agent needs {name}, which a sketch world does not give")
         self._labels, self._steps = labels, 0
         self._goals = np.array([self._numbers[task.group] for task in tasks])
-        goals = [self._world.sketches[number].goal for number in self._goals.tolist()]
+        goals = [self._sketches[number].goal for number in self._goals.tolist()]
         self._engine.lay_out(goals, np.array([task.seed for task in tasks]))
         self._won, self._earned = np.zeros((2, len(tasks)))
         rows = np.arange(len(tasks))
@@ -63,7 +64,7 @@ class SketchEnv(Env):
         if "goal" in self._labels:
             labels["goal"] = self._goals[rows]
         if "sketch" in self._labels:
-            labels["sketch"] = [self._world.sketches[at].symbols for at in self._goals[rows]]
+            labels["sketch"] = [self._sketches[at].symbols for at in self._goals[rows]]
         if "scene" in self._labels:
             labels["scene"] = [*map(self._engine.scene, rows.tolist())]
         return labels

@@ -9,6 +9,7 @@ from gymnasium import spaces
 from lit_rl.core.errors import require
 from lit_rl.core.records import Step, Task
 
+from .cookbook import check_known
 from .engine import ACTIONS, Scene, dense
 from .env import SketchEnv
 from .pictures import picture
@@ -29,7 +30,7 @@ class SketchGymEnv(gymnasium.Env[Info, Any]):
 
     Args:
         world: Its name, or one that has been read.
-        task: The one that every reset gives.
+        task: The one that a reset without options gives.
         layout: The seed of the one that every reset gives.
         max_steps: Episodes are truncated there.
         options: `recipes`, `hints` and the other options of a world.
@@ -47,7 +48,8 @@ class SketchGymEnv(gymnasium.Env[Info, Any]):
         **options: Any,
     ) -> None:
         self.world = world if isinstance(world, World) else World(world, **options)
-        self._task = task and find_sketch(task, self.world.sketches, "task").task
+        self._task = None if task is None else find_sketch(task, self.world.sketches, "task").task
+        require(layout is None or type(layout) is int, f"layout must be a seed, not {layout!r}")
         self._env = SketchEnv(self.world, max_steps, ends_at_goal=True)
         self._layout, self.render_mode, self._is_over = layout, render_mode, True
         features = spaces.Box(0, np.finfo(np.float32).max, (self.world.features,))
@@ -56,9 +58,9 @@ class SketchGymEnv(gymnasium.Env[Info, Any]):
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Info, Info]:
         super().reset(seed=seed)
-        self._sketch = _choose(
-            self.world, self.np_random, **{"task": self._task, **(options or {})}
-        )
+        for name in options or ():
+            check_known("reset", "option", name, ("task", "difficulty"))
+        self._sketch = _choose(self.world, self.np_random, **options or {"task": self._task})
         layout = int(self.np_random.integers(2**62)) if self._layout is None else self._layout
         self._is_over = False
         return self._unpack(
@@ -75,6 +77,7 @@ class SketchGymEnv(gymnasium.Env[Info, Any]):
         return observation, reward, terminated, truncated, info | {"success": terminated}
 
     def render(self) -> Any:
+        require(hasattr(self, "scene"), "there is nothing to draw yet: call reset")
         return np.asarray(picture(self.scene, self._sketch.task)) if self.render_mode else None
 
     def _unpack(self, step: Step) -> tuple[Info, Info]:
@@ -121,11 +124,11 @@ class EnvironmentFactory:
 def _choose(
     world: World, rng: np.random.Generator, task: str | None = None, difficulty: int | None = None
 ) -> Sketch:
-    """Difficulties 1, 2 and 3 are the first four training tasks, the next four, and the rest."""
-    if task:
+    """Difficulties 1, 2 and 3 are the file's first four tasks, the next four, and the rest."""
+    if task is not None:
         return find_sketch(task, world.sketches, "task")
     require(difficulty in (None, *_DIFFICULTIES), f"difficulty must be 1, 2 or 3, not {difficulty}")
-    taught = [own for own in world.sketches if not own.is_held_out]
-    among = taught[_DIFFICULTIES[difficulty]] if difficulty else taught
+    listed = world.sketches[_DIFFICULTIES[difficulty]] if difficulty else world.sketches
+    among = [own for own in listed if not own.is_held_out]
     require(bool(among), "this world has no such training task")
     return among[rng.integers(len(among))]

@@ -11,6 +11,7 @@ from lit_rl.core.files import replacing
 from lit_rl.core.records import Episode
 
 from .engine import MOVES, Scene
+from .maze import KINDS
 
 _CELL, _LINE, _MILLISECONDS = 40, 18, 250
 _FLOOR, _INK, _AGENT = "#f4f1ea", "#1c1c1c", "#d6336c"
@@ -25,7 +26,7 @@ def picture(scene: Scene, title: str = "") -> Image.Image:
     """With the inventory below it. Craft's y points up, and the maze's down, as their words do."""
     (width, height), font = scene.cells.shape, ImageFont.load_default(11)
     image = Image.new("RGB", (width * _CELL, height * _CELL + 2 * _LINE + 8), "white")
-    draw, upwards = ImageDraw.Draw(image), -1 if "wall" in scene.kinds else 1
+    draw, upwards = ImageDraw.Draw(image), -1 if scene.kinds == KINDS else 1
 
     def centre(x: float, y: float) -> tuple[float, float]:
         return (x + 0.5) * _CELL, (height / 2 - upwards * (y + 0.5 - height / 2)) * _CELL

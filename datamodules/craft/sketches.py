@@ -73,7 +73,7 @@ def _symbols(where: str, given: Any, book: Cookbook) -> tuple[Symbol, ...]:
 def _target(symbol: Symbol, book: Cookbook) -> str:
     verb, _, rest = symbol.name.partition("_")
     numbered = "workshop" + symbol.name.removeprefix("make")
-    name = symbol.argument or (rest if verb in ("get", "make", "use") and rest else numbered)
+    name = (symbol.argument or rest) if verb in ("do", "get", "make", "use") else numbered
     workshops = {own.product: own.workshop for own in book.recipes}
     return name if name in (*book.primitives, *book.workshops) else workshops.get(name, "")
 

@@ -49,7 +49,10 @@ class World:
         allow_unreachable: bool = False,
     ) -> None:
         check_known("world", "world", world, _RULES)
-        require(size is None or 0 < size <= _LARGEST_SIZE, f"size must be 6 to {_LARGEST_SIZE}")
+        require(
+            size is None or (type(size) is int and 6 <= size <= _LARGEST_SIZE),
+            f"size must be 6 to {_LARGEST_SIZE}",
+        )
         usual, self.name = _RULES[world], world
         order = recipe_order or usual.recipe_order
         self.rules = usual._replace(size=size or usual.size, recipe_order=order)
@@ -57,8 +60,12 @@ class World:
         hints = Path(hints or _SHIPPED / f"{world}.hints.yaml").expanduser()
         self.book = read_cookbook(recipes).in_order(order)
         written = read_sketches(hints, self.book)
-        named = [find_sketch(name, written, "held_out") for name in held_out]
-        self.sketches = [own._replace(is_held_out=True) if own in named else own for own in written]
+        for name in held_out:
+            find_sketch(name, written, "held_out")
+        self.sketches = [
+            own._replace(is_held_out=True) if {own.task, own.goal} & {*held_out} else own
+            for own in written
+        ]
         self.features = self.engine().features
         for sketch in self.sketches:
             if (fault := self.fault(sketch)) and not (allow_unreachable and self._lays_out(sketch)):

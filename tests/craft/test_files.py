@@ -31,6 +31,17 @@ def test_held_out_tasks_reach_neither_training_nor_the_spec():
     taught = {task.group for task in (*drawn, *data.tasks("valid"))}
     assert taught == {*data.spec["tasks"]} and len(taught) == 8
     assert {task.group for task in data.tasks("test")} == {"make[bed]", "make[axe]"}
+    tasks = data.tasks("valid")[:8]
+    goals = data.make_env(True).reset(tasks, ["goal"]).labels["goal"]
+    assert [data.spec["tasks"][goal] for goal in goals] == [task.group for task in tasks]
+
+
+@pytest.mark.parametrize(("old", "new"), [("wheat: 1", "wheat: 5"), ("_at: mill", "_at: oven")])
+def test_a_goal_that_no_play_reaches_is_refused_whatever_the_symbols(refused, old, new):
+    write(RECIPES, "make[flour]: [harvest, grind]")
+    assert SketchData(recipes="recipes.yaml", hints="hints.yaml").spec["tasks"] == ["make[flour]"]
+    write(RECIPES.replace(old, new), "make[flour]: [harvest, grind]")
+    assert "no play of a layout gives it" in refused(*OWN)
 
 
 @pytest.mark.parametrize(
@@ -64,6 +75,7 @@ def test_a_fault_in_the_recipes_is_named(refused, old, new, cause):
         ("[get_egg]", '["do[egg"]', "train.get[egg]: 'do[egg' is not of the form verb[object]"),
         ("[get_egg]", "[]", "train.get[egg] must list one symbol or more"),
         ("[get_egg]", "[get_eg]", "get[egg] cannot reach its goal: get_eg names nothing"),
+        ("[get_egg]", "[get_egg, use_ovn]", "use_ovn names nothing"),
         ("[get_egg]", "[get_wheat]", "get[egg] cannot reach its goal: it ends with wheat"),
         ("[get_egg]", f"[{'get_egg, ' * 5}]", "at get_egg, no egg is left"),
         ("get[egg]", "get[oven]", "oven cannot be carried"),
