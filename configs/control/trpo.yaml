@@ -1,4 +1,4 @@
-# TRPO with a linear baseline on CartPole.
+# TRPO on CartPole.
 extends: _base.yaml
 trainer:
   max_epochs: 5
@@ -8,4 +8,4 @@ collector:
 model:
   class_path: lit_rl.agents.TRPO
   init_args:
-    baseline: lit_rl.modules.LinearBaseline
+    learning_rate: 0.001

@@ -93,7 +93,7 @@ class Gru(PolicyNetwork):
         self.head = nn.Sequential(*layers(width, hidden, "relu"), last)
 
     def forward(self, inputs: Tensor) -> Outputs:
-        states = self.gru(inputs)[0]
+        states = self.gru(inputs)[0].contiguous()  # Or each later layer takes a slow path.
         return Outputs(self.head(states), states)
 
     def memory(self, count: int) -> Tensor:
