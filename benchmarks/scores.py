@@ -16,6 +16,7 @@ from fnmatch import fnmatch
 from itertools import chain
 from pathlib import Path
 from statistics import stdev
+from zipfile import ZIP_DEFLATED, ZipFile
 
 from benchmarks.brain_coder import jobs as brain_coder
 from benchmarks.cooking import jobs as cooking
@@ -97,6 +98,14 @@ def lit_rl(*arguments: str, status: int = 0) -> Record:
     }
 
 
+def ship(checkpoint: Path, shipped: Path) -> None:
+    """Compressed, since the zoo has little room. torch reads such a file as it does its own."""
+    shipped.parent.mkdir(exist_ok=True)
+    with ZipFile(checkpoint) as source, ZipFile(shipped, "w", ZIP_DEFLATED) as target:
+        for name in source.namelist():
+            target.writestr(name, source.read(name))
+
+
 def run(job: Job) -> None:
     name = f"{job.name}-seed{job.seed}"
     if load(name):
@@ -114,8 +123,7 @@ def run(job: Job) -> None:
         record["curve"] = {column: [float(row[column]) for row in rows] for column in columns}
         best, shipped = folder / "checkpoints" / "best.ckpt", ZOO / f"{job.ships}.ckpt"
         if job.ships and not shipped.exists():
-            shipped.parent.mkdir(exist_ok=True)
-            shutil.copy(best, shipped)
+            ship(best, shipped)
         test = ("--ckpt_path", str(best), *job.test)
     record["test_command"] = lit_rl("test", *test, seed, f"--run_dir={folder}")
     results = read_json(folder / "results.json")
@@ -129,6 +137,9 @@ def run(job: Job) -> None:
         conditions["games"] = Path(conditions["games"]).name
     if Path(conditions["init_from"] or "").is_absolute():
         conditions["init_from"] = os.path.relpath(conditions["init_from"], ROOT)
+    for stage in conditions["stages"].values():
+        if Path(stage["ckpt_path"]).is_absolute():
+            stage["ckpt_path"] = os.path.relpath(stage["ckpt_path"], ROOT)
     save(name, results | record)
 
 

@@ -42,7 +42,7 @@ def test_rows_that_end_at_different_times_keep_their_own_steps():
     assert (last.length, last.terminated, last.outcome) == (3, True, {"score": 1.0, "steps": 3})
     assert last.rewards["score"].tolist() == [0, 0, 1]
     assert last.rewards["own"].tolist() == [30, 40, 50]
-    assert (last.observations, last.actions) == ([2, 3, 4, 5], [1, 1, 1])
+    assert (last.observations, last.actions.tolist()) == ([2, 3, 4, 5], [1, 1, 1])
 
 
 def test_a_step_limit_is_not_a_termination():

@@ -1,6 +1,7 @@
 """Craft, compiled. Further axes: K kinds, P recipes, W cells along a side."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -16,6 +17,8 @@ _WINDOW, _REACH = 5, 12
 """The near window's side, which is also a far block's; and how far the far window sees."""
 _AROUND = 6
 """The cells that a treasure and its obstacle fill."""
+_QUARTERS = 0, 2, 1, 3
+"""The quarter turns, from x towards y, that take each move to the first."""
 
 
 class Craft(Engine):
@@ -36,10 +39,26 @@ class Craft(Engine):
             row[[3 + number[name] for name in own.ingredients]] = [*own.ingredients.values()]
         self._tools = np.array([number.get(TOOLS.get(name, ""), 0) for name in self.kinds])
         self.features = (2 * _WINDOW**2 + 1) * len(number) + len(MOVES) + 1
+        self.inventory = range(2 * _WINDOW**2 * len(number), self.features - len(MOVES) - 1)
         boundary_blocks = min(4 * -(-size // _WINDOW), _WINDOW**2)
         carried = len(book.primitives) + len(book.products)
         self._entries = _WINDOW**2 + boundary_blocks + things + carried + 1
         self._treasures: dict[str, list[list[int]]] = {}
+
+    def turns(self) -> list[dict[str, Any]]:
+        every, moves, turns = np.arange(self.features), MOVES.tolist(), []
+        windows = every[: self.inventory.start].reshape(2, _WINDOW, _WINDOW, -1)
+        for direction, quarters in enumerate(_QUARTERS):
+            rotation = np.linalg.matrix_power([[0, -1], [1, 0]], quarters)
+            places = [*np.rot90(windows, -quarters, (1, 2)).ravel(), *every[windows.size :]]
+            turns.append(
+                {
+                    "faces": self.inventory.stop + direction,
+                    "places": np.array(places).tolist(),
+                    "actions": [*map(moves.index, (MOVES @ rotation).tolist()), USE],
+                }
+            )
+        return turns
 
     def lay_out(self, goals: Sequence[str], seeds: Array) -> None:
         for goal in set(goals) - self._treasures.keys():

@@ -3,17 +3,18 @@
 import json
 import zlib
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, Literal
 
-from lit_rl.acting import EndlessTasks
+from lit_rl.acting import Curriculum, CurriculumSettings
 from lit_rl.core.errors import require
 from lit_rl.core.protocols import TaskSource
 from lit_rl.core.records import Spec, Task
 from lit_rl.core.splits import Split, split_seed
 from lit_rl.loop import TaskDataModule
 
+from .engine import ACTIONS
 from .env import SketchEnv
 from .sketches import Sketch
 from .world import World, WorldName
@@ -32,6 +33,9 @@ class SketchData(TaskDataModule):
         hints: Your own hints.yaml.
         held_out: Goals or tasks to add to that file's test section. If there are any, tests play
             only them, and training and validation only the others.
+        adapt: Train and validate on the held-out tasks too, and on no others.
+        curriculum: How training chooses among the tasks. A task's length is that of its sketch.
+        ends_at_goal: End an episode as soon as its goal is held. By default, as the world does.
         size: Of Craft's grid, with its boundary.
         recipe_order: In which a workshop tries them: file, largest, or a list of all products.
         allow_unreachable: Keep sketches that cannot reach their goals.
@@ -48,6 +52,9 @@ class SketchData(TaskDataModule):
         recipes: Path | None = None,
         hints: Path | None = None,
         held_out: Sequence[str] = (),
+        adapt: bool = False,
+        curriculum: CurriculumSettings = CurriculumSettings(),
+        ends_at_goal: bool | None = None,
         size: int | None = None,
         recipe_order: Literal["file", "largest"] | list[str] | None = None,
         allow_unreachable: bool = False,
@@ -60,46 +67,61 @@ class SketchData(TaskDataModule):
         counts = max_steps, valid_layouts, test_layouts
         require(min(counts) > 0, "max_steps, valid_layouts and test_layouts must be positive")
         self.world = World(world, recipes, hints, held_out, size, recipe_order, allow_unreachable)
-        self.max_steps = max_steps
+        require(
+            not adapt or any(own.is_held_out for own in self.world.sketches),
+            "there is no task to adapt to: set --data.held_out, or give the hints a test section",
+        )
+        self.adapt, self.curriculum, self.max_steps = adapt, curriculum, max_steps
+        self.ends_at_goal = self.world.rules.ends_at_goal if ends_at_goal is None else ends_at_goal
         self._counts = {"train": 0, "valid": valid_layouts, "test": test_layouts}
 
     @property
     def spec(self) -> Spec:
-        world, taught = self.world, self.sketches("train")
+        world, engine, taught = self.world, self.world.engine(), self.sketches("train")
         symbols = dict.fromkeys(symbol for own in taught for symbol in own.symbols)
         return {
             "features": world.features,
+            "actions": len(ACTIONS),
+            "turns": engine.turns(),
+            "inventory": [engine.inventory.start, engine.inventory.stop],
             "kinds": [*world.book.kinds],
             "tasks": [own.task for own in taught],
             "symbols": [*map(str, symbols)],
+            "longest_sketch": max(len(own.symbols) for own in taught),
         }
 
     @property
     def conditions(self) -> dict[str, Any]:
         judged = [own.task for own in self.sketches(self.judged)]
-        own = {"rules": self._name, "max_steps": self.max_steps, "sketches": judged}
+        ending = {"max_steps": self.max_steps, "ends_at_goal": self.ends_at_goal}
+        own = {"rules": self._name, **ending, "sketches": judged}
         return {"games": self.world.name, "engine": ENGINE, **own}
+
+    def check_spec(self, spec: Spec, owner: str) -> None:
+        require(
+            "kinds" not in spec or spec["kinds"] == [*self.world.book.kinds],
+            f"{owner} knows other things than {self.world.book.path} lists, or in another order",
+        )
 
     def sketches(self, split: Split) -> list[Sketch]:
         every = self.world.sketches
-        own = [sketch for sketch in every if sketch.is_held_out == (split == "test")]
+        own = [sketch for sketch in every if sketch.is_held_out == (self.adapt or split == "test")]
         require(bool(own) or split == "test", "every task is held out: none is left to train on")
         return own or every
 
     def tasks(self, split: Split) -> list[Task]:
-        sketches = self.sketches(split)
-        numbers = range(self._counts[split] * len(sketches))
-        return [self._task(split, sketches, number) for number in numbers]
+        names = [own.task for own in self.sketches(split)] * self._counts[split]
+        return [self._task(split, name, number) for number, name in enumerate(names)]
 
     def task_source(self) -> TaskSource:
-        sketches = self.sketches("train")
-        return EndlessTasks(lambda number: self._task("train", sketches, number))
+        lengths = {own.task: len(own.symbols) for own in self.sketches("train")}
+        return Curriculum(lengths, partial(self._task, "train"), self.curriculum)
 
     def make_env(self, training: bool) -> SketchEnv:
-        return SketchEnv(self.world, self.max_steps)
+        return SketchEnv(self.world, self.max_steps, self.ends_at_goal)
 
-    def _task(self, split: Split, sketches: Sequence[Sketch], number: int) -> Task:
-        seed, name = split_seed(split, number), sketches[number % len(sketches)].task
+    def _task(self, split: Split, name: str, number: int) -> Task:
+        seed = split_seed(split, number)
         return Task(f"{self._name}-{name}-{seed}", seed, group=name, name=f"{name} seed {seed}")
 
     @cached_property

@@ -1,7 +1,7 @@
 """What Craft and the maze have in common. Axes: B episodes, R rows of them, M sparse entries."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -30,6 +30,12 @@ class Scene(NamedTuple):
 class Engine(Protocol):
     features: int
     """The length of the dense features."""
+    inventory: range = range(0)
+    """The places of those that count what is held."""
+
+    def turns(self) -> list[dict[str, Any]]:
+        """For each direction, how to see it as the first, if the features tell which is faced."""
+        return []
 
     def lay_out(self, goals: Sequence[str], seeds: Array) -> None:
         """Begin an episode for each."""

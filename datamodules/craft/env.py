@@ -7,32 +7,37 @@ import numpy as np
 
 from lit_rl.core.errors import require
 from lit_rl.core.protocols import Env
-from lit_rl.core.records import Array, Columns, Step, Task
+from lit_rl.core.records import Array, Columns, Step, Task, object_array
 
 from .engine import END
 from .world import World
-
-LABELS = "goal", "sketch", "scene"
 
 
 class SketchEnv(Env):
     """A task's group names its sketch, and its seed fixes the layout.
 
     An observation is [2, M]: the places of the features that are not 0, and their values.
-    Labels are `goal`, the number of the task; `sketch`, its symbols; and `scene`, the whole state.
+    Labels are `goal`, the name of the task; `sketch`, its symbols; `meanings`, what each of those
+    stands for; and `scene`, the whole state.
     """
 
     def __init__(self, world: World, max_steps: int, ends_at_goal: bool | None = None) -> None:
         require(max_steps > 0, f"max_steps must be positive, not {max_steps}")
         self._world, self._engine, self._max_steps = world, world.engine(), max_steps
         self._ends_at_goal = world.rules.ends_at_goal if ends_at_goal is None else ends_at_goal
-        self._sketches = sorted(world.sketches, key=lambda own: own.is_held_out)  # As in the spec.
-        self._numbers = {own.task: at for at, own in enumerate(self._sketches)}
+        self._sketches = sketches = world.sketches
+        self._numbers = {own.task: at for at, own in enumerate(sketches)}
+        self._by_task = {
+            "goal": object_array([own.task for own in sketches]),
+            "sketch": object_array([tuple(map(str, own.symbols)) for own in sketches]),
+            "meanings": object_array([own.symbols for own in sketches]),
+        }
 
     def reset(self, tasks: Sequence[Task], labels: Collection[str]) -> Step:
         for name in labels:
-            require(name in LABELS, f"the agent needs {name}, which a sketch world does not give")
-        self._labels, self._steps = labels, 0
+            is_known = name in self._by_task or name == "scene"
+            require(is_known, f"the agent needs {name}, which a sketch world does not give")
+        self._labels, self._steps = labels, np.zeros(len(tasks), int)
         self._goals = np.array([self._numbers[task.group] for task in tasks])
         goals = [self._sketches[number].goal for number in self._goals.tolist()]
         self._engine.lay_out(goals, np.array([task.seed for task in tasks]))
@@ -45,14 +50,14 @@ class SketchEnv(Env):
         is_known = chosen.dtype.kind in "iu" and chosen.min() >= 0 and chosen.max() <= END
         require(is_known, f"an action of a sketch world is a whole number from 0 to {END}")
         engine.act(rows, chosen.astype(np.int64))
-        self._steps += 1
+        self._steps[rows] += 1
         holds = engine.holds_goal(rows)
         terminated = (chosen == END) | (holds & self._ends_at_goal)
         self._won[rows] = rewards = holds & terminated
         if penalty := self._world.rules.clutter_penalty:
             rewards = (rewards - penalty * engine.clutter(rows)).clip(0)
         self._earned[rows] = rewards
-        truncated = ~terminated & (self._steps >= self._max_steps)
+        truncated = ~terminated & (self._steps[rows] >= self._max_steps)
         parts = {"score": rewards.astype(np.float32)}
         return Step(engine.observe(rows), self._labelled(rows), parts, terminated, truncated)
 
@@ -60,11 +65,9 @@ class SketchEnv(Env):
         return {"score": self._won, "return": self._earned}
 
     def _labelled(self, rows: Array) -> dict[str, Any]:
-        labels: dict[str, Any] = {}
-        if "goal" in self._labels:
-            labels["goal"] = self._goals[rows]
-        if "sketch" in self._labels:
-            labels["sketch"] = [self._sketches[at].symbols for at in self._goals[rows]]
-        if "scene" in self._labels:
-            labels["scene"] = [*map(self._engine.scene, rows.tolist())]
-        return labels
+        return {
+            name: [*map(self._engine.scene, rows.tolist())]
+            if name == "scene"
+            else self._by_task[name][self._goals[rows]]
+            for name in self._labels
+        }

@@ -63,9 +63,7 @@ class SketchGymEnv(gymnasium.Env[Info, Any]):
         self._sketch = _choose(self.world, self.np_random, **options or {"task": self._task})
         layout = int(self.np_random.integers(2**62)) if self._layout is None else self._layout
         self._is_over = False
-        return self._unpack(
-            self._env.reset([Task("", layout, self._sketch.task)], ("goal", "scene"))
-        )
+        return self._unpack(self._env.reset([Task("", layout, self._sketch.task)], ["scene"]))
 
     def step(self, action: Any) -> tuple[Info, float, bool, bool, Info]:
         require(not self._is_over, "no episode is under way: call reset")
@@ -84,7 +82,10 @@ class SketchGymEnv(gymnasium.Env[Info, Any]):
         self.scene: Scene = step.labels["scene"][0]
         features = dense(step.observations[0], self.world.features)
         info = {"task": self._sketch.task, "sketch": tuple(map(str, self._sketch.symbols))}
-        observation = {"features": features, "task": step.labels["goal"][0]}
+        observation = {
+            "features": features,
+            "task": np.int64(self.world.sketches.index(self._sketch)),
+        }
         return observation, info | {"inventory": self.scene.inventory}
 
 

@@ -55,7 +55,7 @@ class SketchFollower(Actor):
     It clears nothing else from its way, so it fails in some layouts.
     """
 
-    help = frozenset({"sketch", "scene"})
+    help = frozenset({"meanings", "scene"})
 
     def initial_state(self, count: int) -> dict[str, Any]:
         return {"scenes": {}, "plans": {}}
@@ -64,7 +64,7 @@ class SketchFollower(Actor):
         scenes = state["scenes"]
         scenes.update(zip(rows.tolist(), step.labels["scene"], strict=True))
         if not state["plans"]:
-            for row, symbols in enumerate(step.labels["sketch"]):
+            for row, symbols in enumerate(step.labels["meanings"]):
                 state["plans"][row] = _follow(symbols, partial(scenes.get, row))
         return Percept()
 

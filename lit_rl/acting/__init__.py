@@ -2,6 +2,7 @@
 
 from lit_rl.acting.batching import BatchedEnv
 from lit_rl.acting.beam import beam_search
+from lit_rl.acting.curriculum import Curriculum, CurriculumSettings
 from lit_rl.acting.demonstrator import Demonstrator
 from lit_rl.acting.language_model import LanguageModelActor
 from lit_rl.acting.reference import RandomActor, RandomTokenActor, Script, WalkthroughActor
@@ -11,6 +12,8 @@ from lit_rl.acting.transcripts import transcript
 
 __all__ = [
     "BatchedEnv",
+    "Curriculum",
+    "CurriculumSettings",
     "Demonstrator",
     "EndlessTasks",
     "LanguageModelActor",

@@ -18,7 +18,11 @@ if TYPE_CHECKING:
     from lit_rl.agents.brain_coder.search import UniformCoder
     from lit_rl.agents.on_policy.cross_entropy import CrossEntropyMethod
     from lit_rl.agents.on_policy.gradient import PPO, Reinforce
+    from lit_rl.agents.on_policy.planning import PlanningPPO
     from lit_rl.agents.on_policy.trpo import TRPO
+    from lit_rl.agents.q_learning import QLearner
+    from lit_rl.agents.sketches.agent import ModularActorCritic
+    from lit_rl.agents.sketches.options import TrainedSubPolicies
 
 __all__ = [
     "PPO",
@@ -27,14 +31,18 @@ __all__ = [
     "ArchiveCoder",
     "CrossEntropyMethod",
     "GeneticCoder",
+    "ModularActorCritic",
+    "PlanningPPO",
     "PolicyCoder",
     "ProgramRanker",
     "ProgramWriter",
+    "QLearner",
     "QuestionDQN",
     "ReferenceAgent",
     "Reinforce",
     "ScriptedAgent",
     "TextDQN",
+    "TrainedSubPolicies",
     "TrainedUpdater",
     "UniformCoder",
     "UpdaterTrainer",
@@ -50,4 +58,8 @@ __getattr__ = lazy_names(  # They import numba.
     PPO=".on_policy.gradient",
     Reinforce=".on_policy.gradient",
     TRPO=".on_policy.trpo",
+    ModularActorCritic=".sketches.agent",
+    PlanningPPO=".on_policy.planning",
+    QLearner=".q_learning",
+    TrainedSubPolicies=".sketches.options",
 )

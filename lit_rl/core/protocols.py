@@ -20,6 +20,12 @@ class TaskSource(Stateful, Protocol):
     def sample(self, count: int, rng: np.random.Generator) -> list[Task]: ...
 
 
+@runtime_checkable
+class AdaptiveSource(TaskSource, Protocol):
+    def adapt(self, episodes: Round) -> dict[str, float]:
+        """Take in how the tasks that it gave went, and return figures to log."""
+
+
 class Env(Protocol):
     """A batch of episodes in lockstep. A row that has ended is not stepped again.
 

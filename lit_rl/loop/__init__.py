@@ -5,5 +5,14 @@ from lit_rl.loop.collector import Collector
 from lit_rl.loop.course import BackToBest, StopWhenSolved
 from lit_rl.loop.datamodule import TaskDataModule
 from lit_rl.loop.dataset import Stream
+from lit_rl.loop.options import Options
 
-__all__ = ["Agent", "BackToBest", "Collector", "StopWhenSolved", "Stream", "TaskDataModule"]
+__all__ = [
+    "Agent",
+    "BackToBest",
+    "Collector",
+    "Options",
+    "StopWhenSolved",
+    "Stream",
+    "TaskDataModule",
+]

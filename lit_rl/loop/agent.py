@@ -3,7 +3,7 @@
 import json
 import zlib
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
 from typing import TYPE_CHECKING, Any, cast
@@ -18,6 +18,7 @@ from lit_rl.core.protocols import Actor, Env
 from lit_rl.core.records import Array, Episode, Progress, Round, Spec, Task
 from lit_rl.loop import checkpoint_file, ranks
 from lit_rl.loop.dataset import Stream
+from lit_rl.loop.options import Options
 from lit_rl.metrics import OutcomeMeans
 
 if TYPE_CHECKING:
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 
 STAGES = "stages"
 """The key under which a spec holds what rebuilds the submodules that earlier runs trained."""
+OPTIONS = "options"
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,7 @@ class Agent(pl.LightningModule):
         """Likewise while collecting, for the adders."""
         self.aids: frozenset[str] = frozenset()
         """Help that is no label, such as a pretrained model. Results list it with the actor's."""
+        self.options: Options | None = None
         self.progress = Progress()
         self.config: dict[str, Any] = {}
         """What built this agent. Checkpoints carry it, so that they need nothing else."""
@@ -77,6 +80,14 @@ class Agent(pl.LightningModule):
     def actor(self, explore: bool) -> Actor:
         """The policy as it is now: the one that collects, or the one that is judged."""
         raise NotImplementedError
+
+    def choose_among(self, options: Callable[[Spec], Options] | None) -> Spec:
+        """From now on it acts through those, if any. Returns the spec to build its networks on."""
+        if options is None:
+            return self.spec
+        self.options = own = options(self.spec)
+        self.spec, self.aids = {**self.spec, STAGES: {OPTIONS: own.stage}}, self.aids | own.help
+        return own.spec
 
     def judge(self, episodes: list[Episode]) -> list[Episode]:
         """Override it to add figures of your own to the outcomes of evaluated episodes."""
@@ -97,7 +108,10 @@ class Agent(pl.LightningModule):
     @property
     def stages(self) -> dict[str, Any]:
         """Plain data on each submodule that an earlier run trained. Results record it."""
-        return {}
+        return {
+            name: {key: own for key, own in stage.items() if key not in ("spec", "init_args")}
+            for name, stage in self.spec.get(STAGES, {}).items()
+        }
 
     @property
     def specs(self) -> dict[str, Spec]:
@@ -120,15 +134,19 @@ class Agent(pl.LightningModule):
     ) -> list[Episode]:
         """Whole episodes with their transcripts, judged. Without gradients or dropout."""
         with self._acting():
-            played = rollout(self.actor(False), env, tasks, seeds, True, self.judging_labels)
-            return self.judge(list(played))
+            actor, labels = self.actor(False), self.judging_labels
+            return self.judge(list(rollout(actor, self._met(env), tasks, seeds, True, labels)))
 
     def collect(
         self, env: Env, tasks: Sequence[Task], seeds: int | Sequence[int] | Array = 0
     ) -> Round:
         """Likewise while exploring: episodes for the adders."""
         with self._acting():
-            return rollout(self.actor(True), env, tasks, seeds, labels=self.teaching_labels)
+            actor, labels = self.actor(True), self.teaching_labels
+            return rollout(actor, self._met(env), tasks, seeds, labels=labels)
+
+    def _met(self, env: Env) -> Env:
+        return env if self.options is None else self.options.over(env)
 
     @contextmanager
     def _acting(self) -> Iterator[None]:

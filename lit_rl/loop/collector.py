@@ -9,7 +9,7 @@ import pytorch_lightning as pl
 import torch
 
 from lit_rl.core.errors import NotFiniteError, require
-from lit_rl.core.protocols import Stateful
+from lit_rl.core.protocols import AdaptiveSource, Stateful
 from lit_rl.loop import ranks
 from lit_rl.loop.agent import Agent
 from lit_rl.loop.dataset import ReplayDataset
@@ -69,6 +69,7 @@ class Collector(pl.Callback):
         agent = cast(Agent, pl_module)
         data = cast("TaskDataModule", trainer.datamodule)  # type: ignore[attr-defined]
         self._env, self._source = data.make_env(training=True), data.task_source()
+        self._adapt = self._source.adapt if isinstance(self._source, AdaptiveSource) else None
         self._trainer = trainer
         self._rng = np.random.default_rng([agent.seed, trainer.global_rank])
         self._torch_rng = torch.Generator().manual_seed(int(self._rng.integers(2**63))).get_state()
@@ -139,6 +140,8 @@ class Collector(pl.Callback):
             for items in stream.items(episodes):
                 stream.buffer.add(items)
         self.outcomes.update(episodes)
+        if self._adapt is not None:
+            agent.record(**self._adapt(episodes))
         own = [len(episodes), episodes.lengths.sum(), episodes.outcomes["score"].sum()]
         played, steps, score, failed = ranks.summed(self._trainer, [*map(float, own), 0])
         if failed:

@@ -33,7 +33,7 @@ def test_held_out_tasks_reach_neither_training_nor_the_spec():
     assert {task.group for task in data.tasks("test")} == {"make[bed]", "make[axe]"}
     tasks = data.tasks("valid")[:8]
     goals = data.make_env(True).reset(tasks, ["goal"]).labels["goal"]
-    assert [data.spec["tasks"][goal] for goal in goals] == [task.group for task in tasks]
+    assert [*goals] == [task.group for task in tasks]
 
 
 @pytest.mark.parametrize(("old", "new"), [("wheat: 1", "wheat: 5"), ("_at: mill", "_at: oven")])

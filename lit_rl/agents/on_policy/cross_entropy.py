@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from lit_rl.agents.on_policy.actor import Playing, VectorActor
+from lit_rl.acting.vectors import Playing, VectorActor
 from lit_rl.agents.on_policy.trials import ReturnLog, Trials, fresh_stream
 from lit_rl.core import draws
 from lit_rl.core.errors import require, require_finite

@@ -15,7 +15,7 @@ from lit_rl.core.layout import Layout
 from lit_rl.core.protocols import Actor
 from lit_rl.core.records import Spec
 from lit_rl.core.schedule import Schedule
-from lit_rl.loop import ranks
+from lit_rl.loop import Options, ranks
 from lit_rl.loop.optimising import ManualAgent
 from lit_rl.losses import discounted_returns, generalised_advantages, masked_mean, standardised
 from lit_rl.modules.policies.baselines import Baseline, NeuralBaseline
@@ -51,6 +51,7 @@ class PolicyOptimiser(ManualAgent):
         spec: The world's layout.
         network: Of the policy: `Mlp`, `Gru`, `SlotMemory` or your own.
         baseline: `ZeroBaseline`, `LinearBaseline`, `NeuralBaseline`, `ValueHead` or your own.
+        options: Frozen policies to choose among, in place of the world's actions.
         discount: For each step. Returns run through a whole trial.
         gae_lambda: 1 gives the return less the baseline.
         standardise: Give each batch's advantages a mean of 0 and a variance of 1.
@@ -68,6 +69,7 @@ class PolicyOptimiser(ManualAgent):
         spec: Spec,
         network: Callable[[Spec], PolicyNetwork] = Mlp,
         baseline: Callable[[Spec, int], Baseline] = NeuralBaseline,
+        options: Callable[[Spec], Options] | None = None,
         discount: float = 0.99,
         gae_lambda: float = 0.95,
         standardise: bool = True,
@@ -82,7 +84,8 @@ class PolicyOptimiser(ManualAgent):
         super().__init__(spec, learning_rate, max_gradient_norm)
         require(0 <= discount <= 1 and 0 <= gae_lambda <= 1, "discount and gae_lambda are 0 to 1")
         require(value_weight >= 0, f"value_weight must be 0 or more, not {value_weight}")
-        layout = Layout.of(spec)
+        spec = self.choose_among(options)
+        self.layout = layout = Layout.of(spec)
         self.policy = Policy(layout, network(spec), deviation, normalise)
         self.baseline = baseline(spec, self.policy.network.features)
         self.discount, self.gae_lambda, self.standardise = discount, gae_lambda, standardise

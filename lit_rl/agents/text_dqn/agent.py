@@ -161,10 +161,8 @@ class TextDQN(GradientAgent):
 
     @property
     def stages(self) -> dict[str, Any]:
-        if STAGES not in self.spec:
-            return {}
-        shown = {key: self.spec[STAGES][NAME][key] for key in ("ckpt_path", "class_path", "cost")}
-        return {NAME: {**shown, "taught_by": sorted(self.judging_labels)}}
+        taught_by = {"taught_by": sorted(self.judging_labels)}
+        return {name: stage | taught_by for name, stage in super().stages.items()}
 
     def load_state_dict(self, state_dict: Mapping[str, Any], *args: Any, **kwargs: Any) -> Any:
         """An updater that was named in the place of the checkpoint's keeps its own weights.

@@ -1,0 +1,19 @@
+# What the masters share: the bed and the axe with no sketch, over sub-policies that know neither.
+seed_everything: 0
+trainer:
+  log_every_n_steps: 10
+collector:
+  episodes: 256
+  warmup_steps: 0
+model:
+  init_args:
+    options:
+      class_path: lit_rl.agents.TrainedSubPolicies
+      init_args: {ckpt_path: "zoo:sketches/held-out"}
+data:
+  class_path: lit_rl.datamodules.craft.SketchData
+  init_args:
+    held_out: [bed, axe]
+    adapt: true
+    valid_layouts: 250
+    test_layouts: 1000

@@ -1,0 +1,7 @@
+# The modular actor-critic on Craft, for under two minutes.
+extends: _base.yaml
+trainer:
+  max_epochs: 5
+model:
+  init_args:
+    learning_rate: {delay: 800, updates: 200}

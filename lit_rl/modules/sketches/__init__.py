@@ -1,0 +1,4 @@
+"""Networks over the sparse features of a sketch world.
+
+Axes: N steps, M sparse entries, G networks, F features, C entries of a context, H hidden units.
+"""
