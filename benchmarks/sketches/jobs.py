@@ -5,27 +5,32 @@ from benchmarks.jobs import RUNS, Job, trained
 WORLDS, PLAYERS = ("craft", "extended", "maze"), ("follower", "random")
 BASELINES = "joint", "independent"
 ABLATIONS = (
-    *(f"critic-{name}" for name in ("state", "task", "constant")),
+    *(f"critic-{name}" for name in ("both", "state", "task", "constant")),
     *(f"curriculum-{name}" for name in ("length", "success", "none")),
 )
 SEEDS = range(3)
 
 _HELD_OUT = "--data.held_out=[bed, axe]"
+_FROM_SCRATCH = _HELD_OUT, "--data.adapt=true", "--trainer.max_epochs=2"
 _IN_THE_MAZE = "--config=sketches/maze", "--model.sub_policies.patience=100"
 
 
-def _checkpoint(name: str, seed: int) -> str:
-    return str(RUNS / f"sketches/{name}-seed{seed}/checkpoints/best.ckpt")
+def _checkpoint(name: str, seed: int, which: str = "best") -> str:
+    return str(RUNS / f"sketches/{name}-seed{seed}/checkpoints/{which}.ckpt")
 
 
-def _master(name: str, seed: int) -> Job:
-    """Each seed has the sub-policies of that seed. The zoo's are those of seed 0."""
+def _master(name: str, config: str, seed: int, *options: str) -> Job:
+    """Over the sub-policies of its seed. The last weights are tested, so that the planner's
+    validation scores do not choose those that the policy alone is judged on.
+    """
     own = [f"--model.options.ckpt_path={_checkpoint('held-out', seed)}"] * (seed > 0)
-    return Job(f"sketches/{name}", ("-c", f"sketches/{name}", *own), (), seed)
+    fit = "-c", f"sketches/{config}", *own, *options
+    return Job(f"sketches/{name}", fit, ("--ckpt_path", _checkpoint(name, seed, "last")), seed)
 
 
-def _tested(name: str, source: str, seed: int, *options: str) -> Job:
-    return Job(f"sketches/{name}", (), ("--ckpt_path", _checkpoint(source, seed), *options), seed)
+def _without_planner(name: str, seed: int) -> Job:
+    test = "--ckpt_path", _checkpoint(name, seed, "last"), "--model.branches=1"
+    return Job(f"sketches/{name}-no-planner", (), test, seed)
 
 
 WAVES: tuple[list[Job], ...] = (
@@ -37,16 +42,7 @@ WAVES: tuple[list[Job], ...] = (
         *(job for name in (*BASELINES, *ABLATIONS) for job in trained(f"sketches/{name}")),
         *trained("sketches/extended"),
         Job("sketches/joint-held-out", ("-c", "sketches/joint", _HELD_OUT)),
-        Job(
-            "sketches/independent-held-out",
-            (
-                "-c",
-                "sketches/independent",
-                _HELD_OUT,
-                "--data.adapt=true",
-                "--trainer.max_epochs=3",
-            ),
-        ),
+        Job("sketches/independent-held-out", ("-c", "sketches/independent", *_FROM_SCRATCH)),
         *(
             Job(
                 f"sketches/{name}-maze", (*_IN_THE_MAZE, f"--model.sub_policies.one_for_each={own}")
@@ -63,6 +59,10 @@ WAVES: tuple[list[Job], ...] = (
             for player in PLAYERS
         ),
     ],
-    [_master(name, seed) for name in ("master", "master-q") for seed in SEEDS],
-    [_tested("master-no-planner", "master", seed, "--model.branches=1") for seed in SEEDS],
+    [
+        _master("master-q", "master-q", 0),
+        *(_master("master", "master", seed) for seed in SEEDS),
+        *(_master("master-early", "master", seed, "--trainer.max_epochs=1") for seed in SEEDS),
+    ],
+    [_without_planner(name, seed) for name in ("master", "master-early") for seed in SEEDS],
 )

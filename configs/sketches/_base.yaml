@@ -20,7 +20,7 @@ model:
     keep_stops_rare: true
     entropy_weight: {start: 0.02, end: 0.0, delay: 1000, updates: 1000}
     optimizer: adam
-    learning_rate: {start: 0.004, end: 0.0, delay: 1000, updates: 1000}
+    learning_rate: {start: 0.004, end: 0.0001, delay: 1000, updates: 1000}
 data:
   class_path: lit_rl.datamodules.craft.SketchData
   init_args:

@@ -5,11 +5,6 @@ trainer:
 collector:
   episodes: 256
   warmup_steps: 0
-model:
-  init_args:
-    options:
-      class_path: lit_rl.agents.TrainedSubPolicies
-      init_args: {ckpt_path: "zoo:sketches/held-out"}
 data:
   class_path: lit_rl.datamodules.craft.SketchData
   init_args:

@@ -1,5 +1,5 @@
 # An ablation: the critic is one constant.
-extends: _base.yaml
+extends: critic-both.yaml
 model:
   init_args:
-    critic: {by_state: false, by_task: false, by_stage: false}
+    critic: {by_state: false, by_task: false}

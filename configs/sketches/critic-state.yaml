@@ -1,5 +1,5 @@
 # An ablation: one critic of the state for all tasks.
-extends: _base.yaml
+extends: critic-both.yaml
 model:
   init_args:
-    critic: {by_task: false, by_stage: false}
+    critic: {by_task: false}

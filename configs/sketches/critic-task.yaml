@@ -1,5 +1,5 @@
 # An ablation: each task's critic is a constant.
-extends: _base.yaml
+extends: critic-both.yaml
 model:
   init_args:
-    critic: {by_state: false, by_stage: false}
+    critic: {by_state: false}

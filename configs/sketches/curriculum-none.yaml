@@ -1,5 +1,5 @@
 # An ablation: all tasks are always as likely.
-extends: _base.yaml
+extends: quick.yaml
 data:
   init_args:
     curriculum: {by_length: false, by_success: false}

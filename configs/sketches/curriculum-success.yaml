@@ -1,5 +1,5 @@
 # An ablation: all tasks from the start, and the harder ones more often.
-extends: _base.yaml
+extends: quick.yaml
 data:
   init_args:
     curriculum: {by_length: false}

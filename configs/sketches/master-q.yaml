@@ -1,4 +1,4 @@
-# A master that learns by Q-learning, and must also choose when to end the episode.
+# A master that learns by Q-learning, and may choose to end the episode.
 extends: _master.yaml
 trainer:
   max_epochs: 6
@@ -10,7 +10,8 @@ model:
   class_path: lit_rl.agents.QLearner
   init_args:
     options:
-      init_args: {may_end: true}
+      class_path: lit_rl.agents.TrainedSubPolicies
+      init_args: {ckpt_path: "zoo:sketches/held-out", may_end: true}
     network:
       class_path: lit_rl.modules.Mlp
       init_args: {hidden: [32], activation: relu}
@@ -22,4 +23,4 @@ model:
       init_args: {capacity: 10000, fraction: 0.2, column: mark}
     epsilon: {start: 1.0, end: 0.1, updates: 3000}
     batch_size: 128
-    learning_rate: {start: 0.001, end: 0.0, delay: 3000, updates: 3000}
+    learning_rate: {start: 0.001, end: 0.0001, delay: 3000, updates: 3000}

@@ -8,6 +8,9 @@ collector:
 model:
   class_path: lit_rl.agents.PlanningPPO
   init_args:
+    options:
+      class_path: lit_rl.agents.TrainedSubPolicies
+      init_args: {ckpt_path: "zoo:sketches/held-out"}
     network:
       class_path: lit_rl.modules.Mlp
       init_args: {hidden: [32, 32]}
@@ -18,7 +21,7 @@ model:
     passes: 2
     minibatch: 320
     entropy_weight: {start: 0.05, end: 0.0, updates: 240}
-    learning_rate: {start: 0.002, end: 0.0, delay: 120, updates: 120}
+    learning_rate: {start: 0.002, end: 0.0001, delay: 120, updates: 120}
 data:
   init_args:
     ends_at_goal: true

@@ -1,4 +1,4 @@
-# The modular actor-critic on Craft, for under two minutes.
+# The modular actor-critic on Craft, for half as long as `craft`.
 extends: _base.yaml
 trainer:
   max_epochs: 5

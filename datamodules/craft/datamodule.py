@@ -1,8 +1,9 @@
 """The LightningDataModule of the sketch worlds."""
 
 import json
+import warnings
 import zlib
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, Literal
@@ -98,10 +99,29 @@ class SketchData(TaskDataModule):
         return {"games": self.world.name, "engine": ENGINE, **own}
 
     def check_spec(self, spec: Spec, owner: str) -> None:
+        own = {"kinds": [*self.world.book.kinds], "features": self.world.features}
         require(
-            "kinds" not in spec or spec["kinds"] == [*self.world.book.kinds],
-            f"{owner} knows other things than {self.world.book.path} lists, or in another order",
+            all(spec.get(key, value) == value for key, value in own.items()),
+            f"{owner} was built for another world, or for other things than "
+            f"{self.world.book.path} lists, or another order of them",
         )
+
+    def check(self, command: str, seen: Collection[str]) -> None:
+        super().check(command, seen)
+        taught = {symbol for own in self.sketches("train") for symbol in own.symbols}
+        for sketch in self.sketches("test") if command == "fit" else ():
+            if new := [str(symbol) for symbol in sketch.symbols if symbol not in taught]:
+                cause = (
+                    f"no training task has {new[0]}, so {sketch.task} cannot be played zero-shot"
+                )
+                warnings.warn(cause, stacklevel=2)
+
+    def setup(self, stage: str) -> None:
+        super().setup(stage)
+        known = self._agent.spec.get("tasks")
+        if stage == "fit" and known is not None:
+            new = [own.task for own in self.sketches("train") if own.task not in known]
+            require(not new, f"the checkpoint was not built for {', '.join(new)}: train anew")
 
     def sketches(self, split: Split) -> list[Sketch]:
         every = self.world.sketches

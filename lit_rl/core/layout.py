@@ -26,7 +26,8 @@ class Layout(NamedTuple):
 
     @classmethod
     def of(cls, spec: Spec) -> "Layout":
-        require("layout" in spec, "this agent needs a numeric world: ControlData or TrialData")
+        needs = "this agent needs a numeric world (ControlData or TrialData), or --model.options"
+        require("layout" in spec, needs)
         return cls(**spec["layout"])
 
     def spec(self) -> Spec:

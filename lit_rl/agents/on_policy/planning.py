@@ -29,7 +29,7 @@ class PlanningPPO(PPO):
         reward_weight: Of the reward's squared error, beside the sum of the inputs'.
         branches: The policy's likeliest actions that are tried at each step. 1 turns planning off.
         depth: The most steps to look ahead. It never looks past the episode's limit.
-        margin: By how much another action must beat the likeliest, to overrule it.
+        least_chance: No rarer action is tried, since the model has seldom seen what it does.
     """
 
     def __init__(
@@ -40,19 +40,21 @@ class PlanningPPO(PPO):
         reward_weight: float = 10.0,
         branches: int = 2,
         depth: int = 5,
-        margin: float = 0.0,
+        least_chance: float = 0.1,
         **kwargs: Any,
     ) -> None:
         super().__init__(spec, **kwargs)
         self.model = WorldModel(self.layout, model_hidden)
         require(not self.policy.network.is_recurrent, "planning cannot use a recurrent network")
         require(min(model_steps, depth) > 0, "model_steps and depth must be positive")
-        require(min(reward_weight, margin) >= 0, "reward_weight and margin cannot be negative")
+        require(reward_weight >= 0, "reward_weight cannot be negative")
         require(0 < branches <= self.layout.actions, f"branches must be 1 to {self.layout.actions}")
+        require(0 <= least_chance <= 1, f"least_chance must be from 0 to 1, not {least_chance}")
+        require(branches == 1 or not self.sample_in_tests, "sample_in_tests needs branches 1")
         self.depth = min(depth, self.layout.horizon)
         require(branches**self.depth <= _MOST_PATHS, f"branches ** depth is above {_MOST_PATHS}")
         self.model_steps, self.reward_weight = model_steps, reward_weight
-        self.branches, self.margin = branches, margin
+        self.branches, self.least_chance = branches, least_chance
 
     def actor(self, explore: bool) -> Actor:
         return super().actor(explore) if explore or self.branches == 1 else _Planner(self)
@@ -90,12 +92,12 @@ class _Planner(VectorActor):
         agent, inputs = self._agent, torch.from_numpy(state.inputs[rows]).to(self._agent.device)
         limit = agent.layout.horizon * max(agent.layout.episodes, 1)
         depth = min(agent.depth, limit - state.memory["steps"])
+        settings = agent.branches, depth, agent.discount, agent.least_chance
         found = [
-            search(part, self._logits, agent.model, agent.branches, depth, agent.discount)
+            search(part, self._logits, agent.model, *settings)
             for part in inputs.split(_PATHS_AT_ONCE // agent.branches**agent.depth)
         ]
         actions, worths = (torch.cat(own).cpu().numpy() for own in zip(*found, strict=True))
-        worths[:, 0] += agent.margin
         ranks = worths.argmax(axis=1)
         state.memory = {"steps": state.memory["steps"] + 1, "overruled": ranks > 0}
         return np.asarray(actions[np.arange(len(rows)), ranks])

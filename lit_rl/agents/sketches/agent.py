@@ -18,7 +18,7 @@ from lit_rl.replay import FreshBuffer
 
 
 class ModularActorCritic(GradientAgent):
-    """Takes one gradient step on all that was played since the last. The defaults are the paper's.
+    """Takes one gradient step on all that was played since the last.
 
     Args:
         spec: The world's features, tasks and symbols.

@@ -29,7 +29,7 @@ class TrainedSubPolicies(Options):
         spec: The world's features and tasks.
         ckpt_path: Of a `ModularActorCritic`: a file, or zoo:NAME.
         choices: The most in an episode, which ends after the last.
-        may_end: One more choice ends the episode. It is needed unless `--data.ends_at_goal` is set.
+        may_end: The master has one more thing to choose, which ends the episode at once.
     """
 
     help = frozenset({"goal", "sub_policies"})
@@ -70,6 +70,7 @@ def _read(ckpt_path: str) -> tuple[dict[str, Any], dict[str, Any]]:
         "ckpt_path": ckpt_path,
         "cost": ours.get("run_progress") or ours["progress"],
         "tasks": ours["spec"]["tasks"],
+        "symbols": ours["spec"]["symbols"],
         "spec": ours["spec"],
         "init_args": asdict(settings) | {"temperature": options["test_temperature"]},
     }
@@ -135,6 +136,7 @@ class MasterEnv(Env):
     def _inputs(self, rows: Array) -> Array:
         """[R, D]"""
         inputs = np.zeros((len(rows), self._layout.width), np.float32)
+        self._policies.turning.check(self._features[rows])
         places, values = self._features[rows].swapaxes(0, 1)
         own, entries = values.nonzero()
         inputs[own, len(self._tasks) + places[own, entries].astype(int)] = values[own, entries]

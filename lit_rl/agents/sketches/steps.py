@@ -7,7 +7,6 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from lit_rl.core.errors import require
 from lit_rl.core.protocols import RoundAdder, Sample
 from lit_rl.core.records import Columns, Round
 from lit_rl.samples import lengths_of, valid_mask
@@ -21,13 +20,10 @@ class SketchAdder(RoundAdder):
 
     def of_round(self, episodes: Round) -> Columns:
         assert episodes.views is not None
-        names = [task.group for task in episodes.tasks]
-        new = sorted({*names} - self._numbers.keys())
-        require(not new, f"the checkpoint has no critic for {', '.join(new)}: train anew")
         rows = np.repeat(np.arange(len(episodes)), episodes.lengths)
         return episodes.choices | {
             "features": episodes.views[np.arange(len(rows)) + rows],
-            "task": np.array([self._numbers[name] for name in names])[rows],
+            "task": np.array([self._numbers[task.group] for task in episodes.tasks])[rows],
             "reward": episodes.rewards["score"],
             "is_last": np.diff(rows, append=-1) != 0,
         }

@@ -36,6 +36,7 @@ def search(
     branches: int,
     depth: int,
     discount: float,
+    least_chance: float,
 ) -> tuple[Tensor, Tensor]:
     """The policy's likeliest actions [B, branches], in order, and what each may lead to.
 
@@ -45,10 +46,12 @@ def search(
     Args:
         inputs: [B, D]
         policy: From inputs [N, D] to logits [N, A].
+        least_chance: A rarer action, unless it is the likeliest, leads to -inf.
     """
-    actions = policy(inputs).topk(branches).indices
+    chances, actions = policy(inputs).softmax(dim=1).topk(branches)
     following, worths = model(inputs.repeat_interleave(branches, dim=0), actions.ravel())
     if depth > 1:
-        later = search(following, policy, model, branches, depth - 1, discount)[1]
+        later = search(following, policy, model, branches, depth - 1, discount, least_chance)[1]
         worths = worths.maximum(discount * later.amax(dim=1))
-    return actions, worths.view_as(actions)
+    is_rare = chances < chances[:, :1].clamp(max=least_chance)
+    return actions, worths.view_as(actions).masked_fill(is_rare, -torch.inf)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import torch
@@ -73,6 +73,8 @@ class SubPolicies(nn.Module):
         self.first_bias = nn.Parameter(torch.zeros(self.count, hidden))
         self.last = _uniform(hidden, self.count * (self.stop + 1), hidden)
         self.last_bias = nn.Parameter(torch.zeros(len(self.last)))
+        self.register_buffer("sight", torch.tensor([settings.turned, settings.relative]))
+        self.register_load_state_dict_pre_hook(_require_same_sight)  # type: ignore[no-untyped-call]
         with torch.no_grad():
             self.last_bias[self.stop :: self.stop + 1] = settings.stop_bias
             if settings.blank:
@@ -85,6 +87,7 @@ class SubPolicies(nn.Module):
             return [self.stage_of(symbol, task) for symbol in sketch]
         if self.settings.one_for_each == "task":
             return [Stage(_number(task, self._names, task), np.zeros(0, np.float32))]
+        require(len(sketch) <= self._longest, f"{task}: no sketch in training was so long")
         table = np.zeros((self._longest, len(self.symbols)), np.float32)
         for row, symbol in zip(table, sketch, strict=False):
             row[_number(symbol, self.symbols, task)] = 1
@@ -119,6 +122,15 @@ class SubPolicies(nn.Module):
         every = nn.functional.linear(hidden.relu_(), self.last, self.last_bias)
         firsts = torch.arange(0, len(networks) * self.count, self.count, device=networks.device)
         return every.view(-1, self.stop + 1).index_select(0, firsts + networks)
+
+
+def _require_same_sight(
+    module: nn.Module, weights: dict[str, Tensor], prefix: str, *_: Any
+) -> None:
+    """These settings change no shape, so the weights would load, and mean something else."""
+    own = module.get_buffer("sight").tolist()
+    saved = weights[f"{prefix}sight"].tolist() if f"{prefix}sight" in weights else own
+    require(saved == own, "these sub-policies need turned={} and relative={}".format(*saved))
 
 
 def _name_and_argument(symbol: str) -> tuple[str, str]:

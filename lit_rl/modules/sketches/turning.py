@@ -13,15 +13,24 @@ class Turning:
     """
 
     def __init__(self, spec: Spec, is_on: bool) -> None:
-        require(not is_on or bool(spec["turns"]), "this world has no facing: unset turned")
+        require(
+            not is_on or bool(spec["turns"]),
+            "this world shows no direction: unset sub_policies.turned",
+        )
         self._turns = spec["turns"] if is_on else []
         self._directions = np.full(spec["features"], -1)
         self._directions[[own["faces"] for own in self._turns]] = range(len(self._turns))
         self._places = np.array([own["places"] for own in self._turns], np.float32)
         self._actions = np.array([[*own["actions"], spec["actions"]] for own in self._turns])
 
+    def check(self, features: Array) -> None:
+        """Compiled code would read past its arrays."""
+        is_known = features[:, 0].max() < len(self._directions)
+        require(is_known, "this world has more features than the one that the agent was built for")
+
     def seen(self, features: Array) -> tuple[Array, Array]:
         """The turned `features` [N, 2, M], and the directions [N] that they had."""
+        self.check(features)
         if not self._turns:
             return features, np.zeros(len(features), np.int64)
         return _turned(features, self._directions, self._places)
