@@ -59,6 +59,7 @@ def plot_curves() -> None:
     figure.savefig(ROOT / "docs" / "mapo-curves.png", dpi=110)
 
     rl2.figure().savefig(ROOT / "docs" / "rl2-adaptation.png", dpi=110)
+    sketches.figure().savefig(ROOT / "docs" / "sketches-curves.png", dpi=110)
     sketches.animate(ROOT / "docs" / "craft.gif")
 
 

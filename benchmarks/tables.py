@@ -52,6 +52,40 @@ def help_given(name: str) -> str:
     return ", ".join(words) or "none"
 
 
+def scores_table(system: str, labels: Mapping[str, str], digits: int, *more: str) -> str:
+    lines = []
+    for short, label in labels.items():
+        name = f"{system}/{short}"
+        found = runs(name)
+        seeds = ", ".join(f"{run['metrics']['test/score']:.{digits}f}" for run in found)
+        error = f"{max(run['standard_error'] for run in found):.{digits}f}" if found else "-"
+        figures = [metric(name, key, digits) for key in ("score", *more)]
+        lines.append(
+            [
+                label,
+                help_given(name),
+                *figures,
+                seeds if "," in seeds else "-",
+                error,
+                minutes_if_trained(name),
+            ]
+        )
+    named = [key.rpartition("/")[2].replace("_", " ").capitalize() for key in ("score", *more)]
+    return markdown_table(["Agent", "Help", *named, "By seed", "Standard error", "CPU min"], lines)
+
+
+def minutes_if_trained(name: str) -> str:
+    return minutes(name) if any("fit_command" in run for run in runs(name)) else "-"
+
+
+def fit_speed_table(config: str, fit: Mapping[str, float]) -> str:
+    """Of a `whole_fit`."""
+    rates = [f"{fit['env_steps'] / fit[key]:,.0f}" for key in ("training_seconds", "cpu_seconds")]
+    whole = [f"{fit['wall_seconds']:.0f}", f"{fit['peak_megabytes']:,.0f}"]
+    header = ["Config", "Steps a second, training", "In the whole command", "Seconds", "Peak MB"]
+    return markdown_table(header, [[f"`{config}`", *rates, *whole]])
+
+
 def cost_table(names: Sequence[str]) -> str:
     lines = []
     for name in filter(runs, names):

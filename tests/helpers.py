@@ -43,7 +43,7 @@ FEW = {"brain-coder": FEW_CASES, "qait": FEW_QUESTIONS, "imrc": FEW_PASSAGES, "g
 FEW["mapo"] = FEW_PASSAGES
 FEW["rl2"] = ["--data.valid_tasks=3", "--data.test_tasks=9"]
 FEW["control"] = [*FEW["rl2"], "--data.max_steps=20"]
-FEW["sketches"] = ["--data.test_layouts=5"]
+FEW["sketches"] = ["--data.valid_layouts=1", "--data.test_layouts=5"]
 OWN_TASKS = ["--data.family.sampler=corridors.Corridors", "--data.family.horizon=6"]
 
 
@@ -53,7 +53,7 @@ def few_tasks(config):
 
 def smallest(config):
     """Options under which a shipped config trains in a moment."""
-    if config.startswith(("brain-coder", "mapo", "rl2", "control")):
+    if config.startswith(("brain-coder", "mapo", "rl2", "control", "sketches")):
         rounds = "--collector.episodes=4", "--collector.updates_per_epoch=2"
         own = ["--model.batch_size=2"] * (config.startswith("mapo") and "ranker" not in config)
         own += OWN_TASKS * (config == "rl2/own")

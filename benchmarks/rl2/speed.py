@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 import torch
 
 import lit_rl
-from benchmarks.scores import lit_rl as command
+from benchmarks.scores import whole_fit
 from benchmarks.store import Record, save
 from lit_rl.core.run_state import read_state
 
@@ -25,14 +25,6 @@ _DEFAULTS_OF_SB3 = {
     "model.minibatch": 64,
     "model.learning_rate": 3e-4,
 }
-
-
-def quick() -> Record:
-    """The whole command, imports, validation and checkpoints included."""
-    with TemporaryDirectory() as folder:
-        whole = command("fit", "-c", "rl2/quick", f"--run_dir={folder}")
-        cost = read_state(Path(folder))["cost"]
-    return whole | {"env_steps": cost["env_steps"], "training_seconds": cost["cpu_seconds"]}
 
 
 def ours(parallel: int, seed: int) -> float:
@@ -59,7 +51,7 @@ def theirs(parallel: int, seed: int) -> float:
 
 
 def main() -> None:
-    record: Record = {"quick": quick(), "ppo": {}}
+    record: Record = {"quick": whole_fit("rl2/quick"), "ppo": {}}
     with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
         for parallel in PARALLEL:
             turns = [

@@ -1,13 +1,21 @@
 """The tables and the plot of RL² and batch policy optimisation, from `results/`."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from statistics import median
 
 from matplotlib.figure import Figure
 
 from benchmarks.store import load
-from benchmarks.tables import NOT_RUN, cost_table, help_given, metric, minutes, report, runs
+from benchmarks.tables import (
+    NOT_RUN,
+    cost_table,
+    fit_speed_table,
+    metric,
+    minutes,
+    minutes_if_trained,
+    report,
+    scores_table,
+)
 from lit_rl.reporting.plots import draw_adaptation
 from lit_rl.reporting.tables import markdown_table
 
@@ -48,25 +56,6 @@ _CONTROL = {
 }
 
 
-def scores_table(system: str, labels: Mapping[str, str], digits: int, *more: str) -> str:
-    lines = []
-    for short, label in labels.items():
-        name = f"{system}/{short}"
-        found = runs(name)
-        seeds = ", ".join(f"{run['metrics']['test/score']:.{digits}f}" for run in found)
-        error = f"{max(run['standard_error'] for run in found):.{digits}f}" if found else "-"
-        figures = [metric(name, key, digits) for key in ("score", *more)]
-        lines.append(
-            [label, help_given(name), *figures, seeds if "," in seeds else "-", error, _cost(name)]
-        )
-    named = [key.replace("_", " ").capitalize() for key in ("score", *more)]
-    return markdown_table(["Agent", "Help", *named, "By seed", "Standard error", "CPU min"], lines)
-
-
-def _cost(name: str) -> str:
-    return minutes(name) if any("fit_command" in run for run in runs(name)) else "-"
-
-
 def headline() -> str:
     rows = {
         "Bandits, 5 arms, 10 pulls": ("quick", "quick", "bayes", "random", "6.7", 2),
@@ -99,19 +88,13 @@ def speed_tables() -> dict[str, str]:
     if not (found := load("rl2/speed")):
         return {"rl2-speed": f"This benchmark was {NOT_RUN}."}
     (speed,) = found
-    quick = speed["quick"]
-    rates = [
-        f"{quick['env_steps'] / quick[key]:,.0f}" for key in ("training_seconds", "cpu_seconds")
-    ]
-    whole = [f"{quick['wall_seconds']:.0f}", f"{quick['peak_megabytes']:,.0f}"]
-    header = ["Config", "Steps a second, training", "In the whole command", "Seconds", "Peak MB"]
     lines = []
     for parallel, sides in speed["ppo"].items():
         ours, theirs = map(median, sides.values())
         lines.append([parallel, f"{ours:,.0f}", f"{theirs:,.0f}", f"{ours / theirs:.2f}"])
     other = f"Stable-Baselines3 {speed['stable_baselines3']}"
     parts = (
-        markdown_table(header, [["`rl2/quick`", *rates, *whole]]),
+        fit_speed_table("rl2/quick", speed["quick"]),
         markdown_table(["PPO on CartPole: environments", "lit-rl", other, "Ratio"], lines),
         f"On: {speed['machine']}.",
     )
@@ -125,7 +108,10 @@ def figure() -> Figure:
         shown = [name for name in labels if "cheetah" not in name and "ucb1" not in name]
         for number, name in enumerate(shown):
             for group in report(f"rl2/{name}").test:
-                label, style = labels[name].strip("`"), "--" if _cost(f"rl2/{name}") == "-" else "-"
+                label, style = (
+                    labels[name].strip("`"),
+                    "--" if minutes_if_trained(f"rl2/{name}") == "-" else "-",
+                )
                 draw_adaptation(axes, replace(group, label=label), f"C{number}", style)
         axes.set_title(title)
         axes.legend(fontsize=8, loc="lower right", bbox_to_anchor=(1, 0.07))

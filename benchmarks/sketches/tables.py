@@ -1,14 +1,44 @@
-"""The table and the GIF of the sketch worlds."""
+"""The tables, the plot and the GIF of policy sketches, from `results/`."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from lit_rl.datamodules.craft import SketchData, SketchFollower, write_gif
+from matplotlib.figure import Figure
 
-from benchmarks.sketches.jobs import PLAYERS, WORLDS
+from benchmarks.sketches.jobs import ABLATIONS, BASELINES, PLAYERS, WORLDS
 from benchmarks.store import load
-from benchmarks.tables import NOT_RUN, metric
+from benchmarks.tables import (
+    NOT_RUN,
+    cost_table,
+    fit_speed_table,
+    metric,
+    minutes,
+    report,
+    runs,
+    scores_table,
+)
 from lit_rl.acting import rollout
+from lit_rl.reporting.plots import draw_curve
 from lit_rl.reporting.tables import markdown_table
+
+_GOALS = "score/make[bed]", "score/make[axe]"
+_MASTERS = {
+    "master": "`sketches/master`",
+    "master-no-planner": "The same, without the planner",
+    "master-early": "`sketches/master` after one epoch",
+    "master-early-no-planner": "That, without the planner",
+    "master-q": "`sketches/master-q`",
+    "independent-held-out": "Independent, from scratch, for two epochs",
+}
+
+
+def _configs(*names: str) -> dict[str, str]:
+    return {name: f"`sketches/{name}`" for name in names}
+
+
+def _others(end: str, *names: str) -> dict[str, str]:
+    return {f"{name}{end}": name.capitalize() for name in names}
 
 
 def animate(path: Path) -> None:
@@ -17,11 +47,82 @@ def animate(path: Path) -> None:
     write_gif(rollout(SketchFollower(), data.make_env(False), tasks, labels=["scene"])[0], path)
 
 
-def tables() -> dict[str, str]:
+def figure() -> Figure:
+    made = Figure(figsize=(10, 3.4), layout="constrained")
+    panels = {
+        "Craft": ("craft", *BASELINES),
+        "Critics": ("quick", *(name for name in ABLATIONS if "critic" in name)),
+        "Curricula": ("quick", *(name for name in ABLATIONS if "critic" not in name)),
+    }
+    for axes, (title, names) in zip(made.subplots(1, 3, sharey=True), panels.items(), strict=True):
+        for number, name in enumerate(names):
+            for group in report(f"sketches/{name}").validation:
+                draw_curve(axes, replace(group, label=name), "score", f"C{number}", unit=10**6)
+        axes.set(title=title, xlabel="steps (millions)", xlim=(0, None), ylim=(0, 1.03))
+        axes.grid(alpha=0.3)
+        axes.legend(fontsize=8)
+    made.axes[0].set_ylabel("validation success")
+    return made
+
+
+def headline() -> str:
+    rows = {
+        "Craft, ten tasks": ("craft", "0.894", "joint", "independent", "random"),
+        "Bed and axe, zero-shot": ("held-out", "0.81", "joint-held-out", "", "random-held-out"),
+        "Bed and axe, no sketch": ("master", "0.76", "", "independent-held-out", "random-held-out"),
+        "The maze": ("maze", "0.785", "joint-maze", "independent-maze", "random-maze"),
+    }
+    lines = []
+    for label, (ours, logged, *others) in rows.items():
+        own = f"{metric(f'sketches/{ours}')} in {minutes(f'sketches/{ours}')}"
+        lines.append([label, own, logged, *(metric(f"sketches/{n}") if n else "-" for n in others)])
+    header = ["Tasks", "Ours", "The authors' logs", "Joint", "Independent", "Random"]
+    return markdown_table(header, lines)
+
+
+def by_task() -> str:
+    names = "craft", "paper-craft", *BASELINES, "follower"
+    tasks, lines = SketchData().spec["tasks"], []
+    for name in filter(runs, (f"sketches/{name}" for name in names)):
+        lines.append([f"`{name}`", *(metric(name, f"score/{task}", 2) for task in tasks)])
+    return markdown_table(["Agent", *(task.partition("[")[2][:-1] for task in tasks)], lines)
+
+
+def speed_tables() -> dict[str, str]:
     speeds, lines = load("sketches/speed"), []
     for world in WORLDS:
         end = "" if world == "craft" else f"-{world}"
         rate = f"{speeds[0]['steps_per_second'][world]:,.0f}" if speeds else NOT_RUN
         lines.append([f"`{world}`", *(metric(f"sketches/{own}{end}") for own in PLAYERS), rate])
-    table = markdown_table(["World", "Follower", "Random", "Steps a second"], lines)
-    return {"sketch-worlds": table + "".join(f"\n\nOn: {own['machine']}." for own in speeds)}
+    worlds = markdown_table(["World", "Follower", "Random", "Steps a second"], lines)
+    fit = fit_speed_table("sketches/quick", speeds[0]["quick"]) if speeds else NOT_RUN
+    machine = "".join(f"\n\nOn: {own['machine']}." for own in speeds)
+    return {"sketch-worlds": worlds + machine, "sketches-speed": fit + machine}
+
+
+def tables() -> dict[str, str]:
+    craft = _configs("craft", "quick", "paper-craft", *BASELINES) | _others("", *PLAYERS)
+    others = _configs("maze") | _others("-maze", *BASELINES, *PLAYERS)
+    others |= _configs("extended") | _others("-extended", *PLAYERS)
+    zero_shot = _configs("held-out") | _others("-held-out", "joint", *PLAYERS)
+    costly = (
+        "craft",
+        "paper-craft",
+        *BASELINES,
+        "held-out",
+        "maze",
+        "extended",
+        "master",
+        "master-q",
+    )
+    return {
+        "sketches-headline": headline(),
+        "sketches-craft": scores_table("sketches", craft, 3),
+        "sketches-tasks": by_task(),
+        "sketches-ablations": scores_table("sketches", _configs("quick", *ABLATIONS), 3),
+        "sketches-others": scores_table("sketches", others, 3),
+        "sketches-zero-shot": scores_table("sketches", zero_shot, 3, *_GOALS),
+        "sketches-masters": scores_table("sketches", _MASTERS, 3, *_GOALS),
+        "sketches-cost": cost_table([f"sketches/{name}" for name in costly]),
+        **speed_tables(),
+    }

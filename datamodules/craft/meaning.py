@@ -61,7 +61,7 @@ def _may_be_reached(goal: str, supply: dict[str, int], book: Cookbook) -> bool:
     """A search through the inventories. One that grows too large gives the benefit of the doubt."""
     needed = book.needed_for(goal)
     moves = [*(name for name in supply if name in needed), *book.workshops]
-    waiting, seen = deque([(Counter[str](), supply)]), set()
+    waiting, seen = deque([(Counter[str](), supply)]), set[object]()
     while waiting and len(seen) < _MOST_INVENTORIES:
         before = waiting.popleft()
         for move in moves:

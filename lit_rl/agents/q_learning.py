@@ -124,7 +124,7 @@ class _GreedyActor(VectorActor):
         best, (coins, dice) = values.argmax(axis=1), draws.uniforms(state.randomness, rows, 2).T
         actions = np.where(coins < self._epsilon, (dice * values.shape[1]).astype(int), best)
         state.memory[rows] = actions == best
-        return actions
+        return np.asarray(actions)
 
     def act(self, state: Any, rows: Array, rngs: RowGenerators) -> Decision:
         actions = np.asarray(super().act(state, rows, rngs).actions)

@@ -28,8 +28,11 @@ HELP = {
     **{name: ["true_prior"] for name in BAYESIAN},
     "rl2/*": [],
     "control/*": [],
-    "sketches/follower": ["scene", "sketch"],
-    "sketches/*": [],
+    "sketches/follower": ["meanings", "scene"],
+    "sketches/random": [],
+    "sketches/independent": ["goal"],
+    "sketches/master*": ["goal", "sub_policies"],
+    "sketches/*": ["goal", "sketch"],
     "qait/updater": [LIST, "word_masks"],
     "qait/random": ["word_masks"],
     "qait/paper-*": ["description", "word_masks"],
@@ -173,11 +176,16 @@ def test_one_line_of_python_builds_a_config_with_another_submodule():
     "name", [name for name in zoo_agents() if not name.startswith(("zoo:imrc/", "zoo:mapo/"))]
 )
 def test_a_zoo_agent_reproduces_its_listed_score(cli, name, few, tolerance):
-    count = "--data.test_games=15" if "qait/" in name else "--data.test.count=2"
+    counts = {"zoo:qait": "--data.test_games=15", "zoo:sketches": "--data.test_layouts=20"}
+    count = counts.get(name.split("/")[0], "--data.test.count=2")
     cli("test", "--ckpt_path", name, *[count] * few, "--run_dir=run")
     listed = json.loads((CONFIGS / "measured.json").read_text())[name]["score"]
     assert results("run")["metrics"]["test/score"] == pytest.approx(listed, abs=tolerance)
-    assert results("run")["conditions"]["games"] == "builtin"
+    assert results("run")["conditions"]["games"] == ("craft" if "sketches" in name else "builtin")
+
+
+def test_the_zoo_stays_small():
+    assert sum(path.stat().st_size for path in zoo_agents().values()) < 25e6
 
 
 def test_list_has_a_line_for_everything_shipped(cli):

@@ -95,7 +95,7 @@ class _Planner(VectorActor):
         settings = agent.branches, depth, agent.discount, agent.least_chance
         found = [
             search(part, self._logits, agent.model, *settings)
-            for part in inputs.split(_PATHS_AT_ONCE // agent.branches**agent.depth)
+            for part in torch.split(inputs, _PATHS_AT_ONCE // agent.branches**agent.depth)
         ]
         actions, worths = (torch.cat(own).cpu().numpy() for own in zip(*found, strict=True))
         ranks = worths.argmax(axis=1)

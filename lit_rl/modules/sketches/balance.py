@@ -32,7 +32,7 @@ def _running_sizes(totals: Tensor, advantages: Tensor, groups: Tensor) -> Tensor
     """[N]. `totals` [2, groups] are counts and sums of squares, and take the batch in."""
     powers = torch.stack([torch.ones_like(advantages), advantages.square()])
     counts, sums = totals.mul_(_KEEP).index_add_(1, groups, powers)
-    return (sums / counts).sqrt()[groups]
+    return torch.sqrt(sums / counts)[groups]
 
 
 def _earns(sizes: Tensor) -> Tensor:
