@@ -12,7 +12,6 @@ SEEDS = range(3)
 
 _HELD_OUT = "--data.held_out=[bed, axe]"
 _FROM_SCRATCH = _HELD_OUT, "--data.adapt=true", "--trainer.max_epochs=2"
-_IN_THE_MAZE = "--config=sketches/maze", "--model.sub_policies.patience=100"
 
 
 def _checkpoint(name: str, seed: int, which: str = "best") -> str:
@@ -41,14 +40,7 @@ WAVES: tuple[list[Job], ...] = (
         *(job for name in ("maze", "quick") for job in trained(f"sketches/{name}", len(SEEDS))),
         *(job for name in (*BASELINES, *ABLATIONS) for job in trained(f"sketches/{name}")),
         *trained("sketches/extended"),
-        Job("sketches/joint-held-out", ("-c", "sketches/joint", _HELD_OUT)),
         Job("sketches/independent-held-out", ("-c", "sketches/independent", *_FROM_SCRATCH)),
-        *(
-            Job(
-                f"sketches/{name}-maze", (*_IN_THE_MAZE, f"--model.sub_policies.one_for_each={own}")
-            )
-            for name, own in zip(BASELINES, ("all", "task"), strict=True)
-        ),
         *(
             Job(f"sketches/{player}{end}", test=("-c", f"sketches/{player}", f"--data.world={own}"))
             for own, end in zip(WORLDS, ("", "-extended", "-maze"), strict=True)

@@ -68,9 +68,9 @@ def figure() -> Figure:
 def headline() -> str:
     rows = {
         "Craft, ten tasks": ("craft", "0.894", "joint", "independent", "random"),
-        "Bed and axe, zero-shot": ("held-out", "0.81", "joint-held-out", "", "random-held-out"),
+        "Bed and axe, zero-shot": ("held-out", "0.81", "", "", "random-held-out"),
         "Bed and axe, no sketch": ("master", "0.76", "", "independent-held-out", "random-held-out"),
-        "The maze": ("maze", "0.785", "joint-maze", "independent-maze", "random-maze"),
+        "The maze": ("maze", "0.785", "", "", "random-maze"),
     }
     lines = []
     for label, (ours, logged, *others) in rows.items():
@@ -102,9 +102,9 @@ def speed_tables() -> dict[str, str]:
 
 def tables() -> dict[str, str]:
     craft = _configs("craft", "quick", "paper-craft", *BASELINES) | _others("", *PLAYERS)
-    others = _configs("maze") | _others("-maze", *BASELINES, *PLAYERS)
+    others = _configs("maze") | _others("-maze", *PLAYERS)
     others |= _configs("extended") | _others("-extended", *PLAYERS)
-    zero_shot = _configs("held-out") | _others("-held-out", "joint", *PLAYERS)
+    zero_shot = _configs("held-out") | _others("-held-out", *PLAYERS)
     costly = (
         "craft",
         "paper-craft",
