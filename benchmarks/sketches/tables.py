@@ -48,20 +48,14 @@ def animate(path: Path) -> None:
 
 
 def figure() -> Figure:
-    made = Figure(figsize=(10, 3.4), layout="constrained")
-    panels = {
-        "Craft": ("craft", *BASELINES),
-        "Critics": ("quick", *(name for name in ABLATIONS if "critic" in name)),
-        "Curricula": ("quick", *(name for name in ABLATIONS if "critic" not in name)),
-    }
-    for axes, (title, names) in zip(made.subplots(1, 3, sharey=True), panels.items(), strict=True):
-        for number, name in enumerate(names):
-            for group in report(f"sketches/{name}").validation:
-                draw_curve(axes, replace(group, label=name), "score", f"C{number}", unit=10**6)
-        axes.set(title=title, xlabel="steps (millions)", xlim=(0, None), ylim=(0, 1.03))
-        axes.grid(alpha=0.3)
-        axes.legend(fontsize=8)
-    made.axes[0].set_ylabel("validation success")
+    made = Figure(figsize=(6.5, 3.4), layout="constrained")
+    axes = made.subplots()
+    for number, name in enumerate(("craft", "paper-craft", *BASELINES)):
+        for group in report(f"sketches/{name}").validation:
+            draw_curve(axes, replace(group, label=name), "score", f"C{number}", unit=10**6)
+    axes.set(xlabel="steps (millions)", ylabel="validation success", xlim=(0, None), ylim=(0, 1.03))
+    axes.grid(alpha=0.3)
+    axes.legend(loc="lower right")
     return made
 
 
