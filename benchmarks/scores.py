@@ -13,6 +13,7 @@ import tarfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from fnmatch import fnmatch
+from io import BytesIO
 from itertools import chain
 from pathlib import Path
 from statistics import stdev
@@ -24,19 +25,19 @@ from benchmarks.cooking import jobs as cooking
 from benchmarks.cooking.jobs import OTHER_GAMES, PUBLISHED_GAMES
 from benchmarks.imrc import jobs as imrc
 from benchmarks.jobs import RUNS, Job
+from benchmarks.l3 import jobs as l3
 from benchmarks.mapo import jobs as mapo
 from benchmarks.qait import jobs as qait
 from benchmarks.rl2 import jobs as rl2
 from benchmarks.sketches import jobs as sketches
-from benchmarks.store import ROOT, Record, load, save
+from benchmarks.store import REFERENCE_DATA, ROOT, Record, load, save
 from benchmarks.workflow import jobs as workflow
 from lit_rl.core.files import cache_dir, read_json
 from lit_rl.core.run_state import read_state
 from lit_rl.zoo import ZOO
 
-_PARTS = cooking, qait, imrc, workflow, brain_coder, mapo, rl2, sketches
+_PARTS = cooking, qait, imrc, workflow, brain_coder, mapo, rl2, sketches, l3
 WAVES = [[*chain(*own)] for own in zip(*(part.WAVES for part in _PARTS), strict=True)]
-REFERENCE_DATA = ROOT / os.environ.get("LIT_RL_REFERENCE_DATA", "../shared/data")
 OTHER_SPLITS = {"train": range(40), "valid": range(100, 110), "test": range(200, 220)}
 
 _CURVES = ("val/score", "val/sufficient_information", "env_steps", "cpu_seconds")
@@ -109,9 +110,15 @@ def whole_fit(config: str) -> Record:
 
 
 def ship(checkpoint: Path, shipped: Path) -> None:
-    """Compressed, since the zoo has little room. torch reads such a file as it does its own."""
+    """It names no data folder, and is compressed. torch reads such a file as it does its own."""
+    import torch
+
+    saved, plain = torch.load(checkpoint, weights_only=True), BytesIO()
+    if "root" in (data := saved["lit_rl"]["config"]["data"]["init_args"]):
+        data["root"] = None
+    torch.save(saved, plain)
     shipped.parent.mkdir(exist_ok=True)
-    with ZipFile(checkpoint) as source, ZipFile(shipped, "w", ZIP_DEFLATED) as target:
+    with ZipFile(plain) as source, ZipFile(shipped, "w", ZIP_DEFLATED) as target:
         for name in source.namelist():
             target.writestr(name, source.read(name))
 

@@ -12,6 +12,7 @@ from lit_rl.core.files import read_json, write_text
 
 ROOT = Path(__file__).parent.parent
 RESULTS = ROOT / "results"
+REFERENCE_DATA = (ROOT / os.environ.get("LIT_RL_REFERENCE_DATA", "../shared/data")).resolve()
 
 Record = dict[str, Any]
 

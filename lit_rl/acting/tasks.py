@@ -10,17 +10,24 @@ from lit_rl.core.records import Task
 
 
 class ShuffledTasks(TaskSource):
-    """Goes through a fixed set again and again, in a new order each time."""
+    """Goes through a fixed set again and again, in a new order each time.
 
-    def __init__(self, tasks: Sequence[Task]) -> None:
-        self._tasks = tasks
+    With `reseed`, a task has a new seed whenever it is drawn.
+    """
+
+    def __init__(self, tasks: Sequence[Task], reseed: bool = False) -> None:
+        self._tasks, self._reseed = tasks, reseed
         self._remaining: list[int] = []
 
     def sample(self, count: int, rng: np.random.Generator) -> list[Task]:
         while len(self._remaining) < count:
             self._remaining += rng.permutation(len(self._tasks)).tolist()
         chosen, self._remaining = self._remaining[:count], self._remaining[count:]
-        return [self._tasks[index] for index in chosen]
+        tasks = [self._tasks[index] for index in chosen]
+        if not self._reseed:
+            return tasks
+        seeds = rng.integers(2**60, size=count).tolist()
+        return [task._replace(seed=seed) for task, seed in zip(tasks, seeds, strict=True)]
 
     def state_dict(self) -> dict[str, Any]:
         return {"remaining": np.array(self._remaining, np.int64)}

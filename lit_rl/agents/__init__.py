@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from lit_rl.agents.brain_coder.genetic import GeneticCoder
     from lit_rl.agents.brain_coder.policy_coder import PolicyCoder
     from lit_rl.agents.brain_coder.search import UniformCoder
+    from lit_rl.agents.latent_language.agent import LatentLanguage
+    from lit_rl.agents.latent_language.control import LatentLanguageControl
     from lit_rl.agents.on_policy.cross_entropy import CrossEntropyMethod
     from lit_rl.agents.on_policy.gradient import PPO, Reinforce
     from lit_rl.agents.on_policy.planning import PlanningPPO
@@ -31,6 +33,8 @@ __all__ = [
     "ArchiveCoder",
     "CrossEntropyMethod",
     "GeneticCoder",
+    "LatentLanguage",
+    "LatentLanguageControl",
     "ModularActorCritic",
     "PlanningPPO",
     "PolicyCoder",
@@ -54,6 +58,8 @@ __getattr__ = lazy_names(  # They import numba.
     GeneticCoder=".brain_coder.genetic",
     PolicyCoder=".brain_coder.policy_coder",
     UniformCoder=".brain_coder.search",
+    LatentLanguage=".latent_language.agent",
+    LatentLanguageControl=".latent_language.control",
     CrossEntropyMethod=".on_policy.cross_entropy",
     PPO=".on_policy.gradient",
     Reinforce=".on_policy.gradient",

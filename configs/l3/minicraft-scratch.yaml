@@ -1,0 +1,10 @@
+# Learns each of the test tasks from scratch, on Minicraft. Its one update changes nothing.
+extends: minicraft-multitask.yaml
+trainer:
+  max_epochs: 1
+collector:
+  updates_per_epoch: 1
+model:
+  init_args:
+    candidates: 1
+    learning_rate: 0.0

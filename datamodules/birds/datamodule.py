@@ -1,0 +1,87 @@
+"""The LightningDataModule of birds."""
+
+import zlib
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from lit_rl.core.errors import require
+from lit_rl.core.records import Task
+from lit_rl.core.splits import Split
+
+from ..described.images import ImageData, problem_of
+from ..described.puzzles import Problem
+from .files import Bird, read_birds
+from .stand_in import stand_in
+
+ENGINE = "birds-v1"
+
+_EXAMPLES, _FEWEST_CLASSES, _SHUFFLE = 4, 8, 999
+
+
+class BirdData(ImageData):
+    """Half of the classes train, a quarter validate and a quarter test.
+
+    A training task is a class. A judged one is four pictures of a class and a query, which is a
+    fifth or else one of another class of that split. Its description is a caption of the first.
+
+    Args:
+        root: The folder of `captions.tsv` and `CUB_feature_dict.pkl`. Without it, a generated
+            stand-in is used, whose scores tell nothing about CUB.
+    """
+
+    usual = 0, 500, 2500
+
+    def __init__(self, root: Path | None = None, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.root = root and Path(root).expanduser()
+
+    @property
+    def conditions(self) -> dict[str, Any]:
+        return {"games": "stand-in" if self.root is None else "cub", "engine": ENGINE}
+
+    @cached_property
+    def birds(self) -> dict[str, list[Bird]]:
+        birds = stand_in() if self.root is None else read_birds(self.root)
+        require(
+            len(birds) >= _FEWEST_CLASSES, f"{self.root}: has fewer than {_FEWEST_CLASSES} classes"
+        )
+        for name, own in birds.items():
+            require(len(own) > _EXAMPLES, f"{self.root}: {name} has under {_EXAMPLES + 1} pictures")
+        return birds
+
+    @cached_property
+    def classes(self) -> dict[Split, list[str]]:
+        names = sorted(self.birds)
+        np.random.RandomState(_SHUFFLE).shuffle(names)
+        half, most = len(names) // 2, len(names) * 3 // 4
+        return {"train": names[:half], "valid": names[half:most], "test": names[most:]}
+
+    def all_tasks(self, split: Split) -> list[Task]:
+        names = self.classes[split]
+        if split == "train":
+            return [Task(name) for name in names]
+        return [Task(f"{names[at % len(names)]}-{at}") for at in range(self.count(split))]
+
+    def descriptions(self) -> Iterator[str]:
+        birds = (bird for name in self.classes["train"] for bird in self.birds[name])
+        return (text for bird in birds for text in bird.captions)
+
+    def shape(self, judged: bool) -> Sequence[int]:
+        return next(iter(self.birds.values()))[0].features.shape
+
+    def problem(self, split: Split, number: int, rng: np.random.Generator | None) -> Problem:
+        names = self.classes[split]
+        turn, place = divmod(number, len(names))
+        label = (turn + place) % 2 if rng is None else int(rng.integers(2))
+        rng = rng or np.random.default_rng([zlib.crc32(split.encode()), number])
+        own = self.birds[names[place]]
+        chosen = [own[at] for at in rng.choice(len(own), _EXAMPLES + 1, replace=False)]
+        if not label:
+            others = self.birds[names[(place + rng.integers(1, len(names))) % len(names)]]
+            chosen[-1] = others[rng.integers(len(others))]
+        caption = chosen[0].captions[rng.integers(len(chosen[0].captions))]
+        return problem_of(np.stack([bird.features for bird in chosen]), label, caption)

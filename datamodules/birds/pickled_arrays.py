@@ -1,0 +1,67 @@
+"""Reads a pickled dictionary of arrays. It imports and calls nothing that the file names."""
+
+import gzip
+import pickle
+from pathlib import Path
+from typing import Any, ClassVar
+
+import numpy as np
+
+from lit_rl.core.errors import UserError, require
+from lit_rl.core.records import Array
+
+
+class _Recorded:
+    """Stands in for a NumPy object, and only keeps what it would have been built from."""
+
+    state: Any = None
+
+    def __init__(self, *arguments: Any) -> None:
+        self.arguments = arguments
+
+    def __setstate__(self, state: Any) -> None:
+        self.state = state
+
+
+def _latin_bytes(text: str, encoding: str) -> bytes:
+    return text.encode("latin-1")
+
+
+class _Reader(pickle._Unpickler):  # The one in C takes any size that a file gives for its memo.
+    _KNOWN: ClassVar = {"_reconstruct", "_frombuffer", "ndarray", "dtype"}
+
+    def find_class(self, module: str, name: str) -> Any:
+        if module.split(".")[0] == "numpy" and name in self._KNOWN:
+            return type("_Recorded", (_Recorded,), {})  # A new one, since a file can alter a class.
+        if (module, name) == ("_codecs", "encode"):
+            return lambda *arguments: _latin_bytes(*arguments)
+        raise UserError(f"it names {module}.{name}, and only arrays are read")
+
+
+def read_pickled_arrays(path: Path) -> dict[str, Array]:
+    """Float32 vectors by their names, from a pickle of Python 2 or 3."""
+    try:
+        with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as file:
+            found = _Reader(file, encoding="latin-1").load()
+        require(isinstance(found, dict) and bool(found), "it is no dictionary of arrays")
+        return {_text(name): _vector(own, _text(name)) for name, own in found.items()}
+    except UserError as error:
+        raise UserError(f"{path}: {error}") from error
+    except Exception as error:  # A damaged pickle raises nearly any kind.
+        raise UserError(f"{path}: is no pickle of arrays, or is cut off") from error
+
+
+def _text(name: str | bytes) -> str:
+    return name.decode(errors="replace") if isinstance(name, bytes) else str(name)
+
+
+def _vector(recorded: Any, name: str) -> Array:
+    require(isinstance(recorded, _Recorded), f"{name} is no NumPy array")
+    if recorded.state is None:
+        data, dtype, *_ = recorded.arguments
+    else:
+        *_, dtype, _, data = recorded.state
+    code, order = dtype.arguments[0], dtype.state[1]
+    require(code in ("f2", "f4", "f8", "i4", "i8", "u1"), f"{name} holds no plain numbers")
+    data = data.encode("latin-1") if isinstance(data, str) else data
+    return np.frombuffer(data, (">" if order == ">" else "<") + code).astype(np.float32)

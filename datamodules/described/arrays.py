@@ -1,0 +1,75 @@
+"""Reads NumPy's files a piece at a time, and never their pickles."""
+
+import gzip
+import math
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from tokenize import TokenError
+from typing import IO, Any
+
+import numpy as np
+from numpy.lib import format as npy
+
+from lit_rl.core.errors import UserError, require
+from lit_rl.core.files import existing
+from lit_rl.core.records import Array
+
+_PIECE = 1 << 22
+_DAMAGE = (ValueError, EOFError, OSError, SyntaxError, TokenError, zlib.error, zipfile.BadZipFile)
+
+
+def find_array(folder: Path, name: str) -> Path:
+    found = existing(folder / f"{name}.npy") or existing(folder / f"{name}.npz")
+    if found is None:
+        raise UserError(f"{folder}: holds no {name}.npy or {name}.npz")
+    return found
+
+
+def read_array(path: Path, as_pixels: bool = False) -> Array:
+    """As float32 or, with `as_pixels`, as uint8 from floats in 0..1 or whole numbers to 255."""
+    with _opened(path) as file:
+        is_first = npy.read_magic(file) == (1, 0)
+        header: Any = npy.read_array_header_1_0 if is_first else npy.read_array_header_2_0
+        shape, by_columns, dtype = header(file)
+        require(dtype.kind in "biuf", f"{path}: holds {dtype}, and no numbers")
+        require(min(shape, default=0) > 0, f"{path}: is empty, with the shape {shape}")
+        try:
+            flat = np.empty(math.prod(shape), np.uint8 if as_pixels else np.float32)
+        except MemoryError as error:
+            raise UserError(f"{path}: the shape {shape} does not fit in memory") from error
+        for start in range(0, len(flat), _PIECE):
+            count = min(_PIECE, len(flat) - start)
+            piece = np.frombuffer(file.read(count * dtype.itemsize), dtype, count)
+            require(bool(np.isfinite(piece).all()), f"{path}: holds a number that is not finite")
+            flat[start : start + count] = _pixels(piece, path) if as_pixels else piece
+    return flat.reshape(shape, order="F" if by_columns else "C")
+
+
+def _pixels(piece: Array, path: Path) -> Array:
+    if piece.dtype.kind == "f":
+        piece = (piece.astype(np.float32) * 255).round()
+    require(
+        piece.min() >= 0 and piece.max() <= 255,
+        f"{path}: pixels must be floats from 0 to 1, or whole numbers from 0 to 255",
+    )
+    return piece
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[IO[bytes]]:
+    try:
+        with ExitStack() as stack:
+            file: Any = stack.enter_context(
+                gzip.open(path) if path.suffix == ".gz" else path.open("rb")
+            )
+            if ".npz" in path.suffixes:
+                archive = stack.enter_context(zipfile.ZipFile(file))
+                names = archive.namelist()
+                require("arr_0.npy" in names or len(names) == 1, f"{path}: has no array arr_0")
+                file = stack.enter_context(archive.open("arr_0.npy" if names[1:] else names[0]))
+            yield file
+    except _DAMAGE as error:
+        raise UserError(f"{path}: is no NumPy file, or is cut off ({error})") from error

@@ -1,0 +1,111 @@
+"""The LightningDataModule of treasure hunts."""
+
+import random
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import product
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from lit_rl.core.errors import require
+from lit_rl.core.records import Task
+from lit_rl.core.splits import Split
+
+from ..described.grids import GridData
+from .env import Hunt, TreasureEnv
+from .maps import BLANK, LANDMARKS, OFFSETS, SIZE, WATER, AnnotatedAtlas, Atlas
+
+ENGINE = "navigation-v1"
+
+_JUDGED_HUNTS = 20
+_HELD_OUT: dict[int, Split] = {0: "test", 2: "valid"}
+"""By how far an offset's number is ahead of its landmark's."""
+
+
+class Concept(NamedTuple):
+    landmark: str
+    offset: str
+
+
+class NavigationData(GridData):
+    """A task is a landmark and an offset from it: on one map in training, and on 20 when judged.
+
+    Maps are turned at random, and no splits share one. The score is the mean return.
+
+    Args:
+        root: The folder of `local_maps.jsonl` and `local_annotations.jsonl`. Without it, maps and
+            instructions are generated.
+        held_out: Of the 30 concepts, 6 only test and 6 only validate. Otherwise all splits have all.
+    """
+
+    world, usual = TreasureEnv, (5000, 6, 50)
+
+    def __init__(self, root: Path | None = None, held_out: bool = True, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.root, self.held_out = root and Path(root).expanduser(), held_out
+        self._hunts: dict[str, tuple[Concept, list[Hunt]]] = {}
+
+    @property
+    def conditions(self) -> dict[str, Any]:
+        return {"games": self._source, "engine": ENGINE, "held_out": self.held_out}
+
+    @cached_property
+    def atlas(self) -> Atlas:
+        return Atlas() if self.root is None else AnnotatedAtlas(self.root)
+
+    def concepts(self, split: Split) -> list[Concept]:
+        return [
+            Concept(landmark, offset)
+            for (second, offset), (first, landmark) in product(
+                enumerate(OFFSETS), enumerate(LANDMARKS)
+            )
+            if not self.held_out or _HELD_OUT.get((second - first) % len(OFFSETS), "train") == split
+        ]
+
+    def all_tasks(self, split: Split) -> list[Task]:
+        rng, tasks = random.Random(split), []
+        grids = [np.rot90(grid, turns) for grid in self.atlas.maps(split) for turns in range(4)]
+        concepts = rng.sample(own := self.concepts(split), len(own))
+        hunts = {concept: _hunts(concept, grids) for concept in concepts}
+        for number in range(self.count(split)):
+            concept = concepts[number % len(concepts)]
+            name = f"{concept.offset} {concept.landmark}"
+            require(bool(hunts[concept]), f"{self.root}: no map of {split} has a dry cell {name}")
+            chosen = rng.choices(hunts[concept], k=1 if split == "train" else _JUDGED_HUNTS)
+            tasks.append(Task(f"navigation-{self._source}-{split}-{name}-{number}", name=name))
+            self._hunts[tasks[-1].id] = concept, chosen
+        return tasks
+
+    def descriptions(self) -> Iterator[str]:
+        return (self._told(task)[0] for task in self.tasks("train"))
+
+    def make_env(self, training: bool) -> TreasureEnv:
+        return TreasureEnv(self._told, lambda task: self._hunts[task.id][1])
+
+    def _told(self, task: Task) -> tuple[str, int]:
+        (_, number, place), (concept, _) = self.locate(task), self._hunts[task.id]
+        templates = self._templates[concept.offset]
+        # Concepts take turns, so the number itself would give each only some of the templates.
+        template = templates[number * 7919 % 10007 % len(templates)]
+        return template.replace(BLANK, concept.landmark), place
+
+    @cached_property
+    def _templates(self) -> dict[str, list[str]]:
+        return self.atlas.templates()
+
+    @property
+    def _source(self) -> str:
+        return "builtin" if self.root is None else "annotated"
+
+
+def _hunts(concept: Concept, grids: Sequence[Any]) -> list[Hunt]:
+    """On the maps where its goal is inside, and dry."""
+    code, step = LANDMARKS.index(concept.landmark) + 2, OFFSETS[concept.offset]
+    goals = ((np.argwhere(grid == code)[0] + step).tolist() for grid in grids)
+    return [
+        Hunt(grid, (row, column))
+        for grid, (row, column) in zip(grids, goals, strict=True)
+        if 0 <= min(row, column) <= max(row, column) < SIZE and grid[row, column] != WATER
+    ]

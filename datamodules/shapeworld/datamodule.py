@@ -1,0 +1,82 @@
+"""The LightningDataModule of ShapeWorld."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+
+from lit_rl.core.errors import require
+from lit_rl.core.records import Task
+from lit_rl.core.splits import Split
+
+from ..described.images import ImageData, problem_of
+from ..described.puzzles import Problem
+from .captions import captions
+from .folds import Fold, GeneratedFold, StoredFold
+
+ENGINE = "shapeworld-v1"
+
+_FOLDERS: dict[Split, str] = {"train": "train", "valid": "val", "test": "test"}
+
+
+class ShapeData(ImageData):
+    """A task is a caption, four scenes in which it is true, and a query.
+
+    Args:
+        root: The folder of `train`, `val` and `test`. Without it, the tasks are generated.
+        features: Read the files of features there, in place of the pixels.
+        captions: Judge on unseen ones, or on those of training (`val_same` and `test_same`).
+        negatives: A generated false query is any scene, or one that has both things named.
+    """
+
+    usual = 9000, 500, 4000
+
+    def __init__(
+        self,
+        root: Path | None = None,
+        features: bool = False,
+        captions: Literal["unseen", "same"] = "unseen",
+        negatives: Literal["any", "near"] = "any",
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(**kwargs)
+        require(root is not None or not features, "generated scenes have no features: give a root")
+        self.root, self.features = root and Path(root).expanduser(), features
+        self.captions, self.negatives = captions, negatives
+        self._folds: dict[Split, Fold] = {}
+
+    @property
+    def conditions(self) -> dict[str, Any]:
+        own = {"engine": ENGINE, "captions": self.captions, "features": self.features}
+        if self.root is None:
+            return {"games": "builtin", **own, "negatives": self.negatives}
+        return {"games": "arrays", **own}
+
+    def fold(self, split: Split) -> Fold:
+        if split not in self._folds:
+            is_same = self.captions == "same" and split != "train"
+            name = _FOLDERS[split] + "_same" * is_same
+            if self.root is None:
+                own, near = captions()["train" if is_same else split], self.negatives == "near"
+                self._folds[split] = GeneratedFold(name, own, self.count(split), near)
+            else:
+                self._folds[split] = StoredFold(self.root / name, self.features)
+        return self._folds[split]
+
+    def all_tasks(self, split: Split) -> list[Task]:
+        fold = self.fold(split)
+        return [Task(own, name=hint) for own, hint in zip(fold.ids, fold.hints, strict=True)]
+
+    def descriptions(self) -> list[str]:
+        return self.fold("train").hints
+
+    def shape(self, judged: bool) -> Sequence[int]:
+        return self.fold(self.judged if judged else "train").inputs(0).shape[1:]
+
+    def problem(self, split: Split, number: int, rng: np.random.Generator | None) -> Problem:
+        fold = self.fold(split)
+        inputs, label = fold.inputs(number), fold.labels[number]
+        if rng is not None and label:  # A true query trades places with the examples.
+            inputs = rng.permutation(inputs)
+        return problem_of(inputs, label, fold.hints[number])

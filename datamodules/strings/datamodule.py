@@ -1,0 +1,137 @@
+"""The LightningDataModule of string editing."""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+
+from lit_rl.core.errors import require
+from lit_rl.core.examples import Puzzle
+from lit_rl.core.records import Spec, Task
+from lit_rl.core.splits import Split
+
+from ..described.datamodule import PuzzleData
+from ..described.puzzles import Problem
+from .corpus import Corpus, Record
+from .generator import generate
+
+ENGINE = "strings-v1"
+
+_CONSONANTS = "bcdfghjklmnpqrstvwxyz"
+
+
+class StringData(PuzzleData):
+    """A task is a rule. It is judged by its first pairs as examples and the next one as the query.
+
+    The score is the share of queries that are answered exactly.
+
+    Args:
+        root: The folder of `corpus.json`. Without it, rules and words are generated.
+        hints: The descriptions: natural language, the rule's characters, or none.
+        examples: The pairs that an agent is shown.
+        train_queries: The further pairs of a training episode.
+        swapped: The share of training episodes in which a consonant that the description names
+            trades places with another, in the words too. It suits rules that know only vowels,
+            consonants and single letters.
+    """
+
+    usual = 3000, 500, 500
+
+    def __init__(
+        self,
+        root: Path | None = None,
+        hints: Literal["nl", "re", "none"] = "nl",
+        examples: int = 5,
+        train_queries: int = 1,
+        swapped: float = 0.0,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(**kwargs)
+        require(min(examples, train_queries) > 0, "examples and train_queries must be positive")
+        require(0 <= swapped <= 1, f"swapped must be from 0 to 1, not {swapped}")
+        self.root, self.hints, self.swapped = root and Path(root).expanduser(), hints, swapped
+        self.examples, self.train_queries = examples, train_queries
+        self._records: dict[Split, list[Record]] = {}
+
+    @property
+    def conditions(self) -> dict[str, Any]:
+        games = "builtin" if self.root is None else "corpus"
+        return {"games": games, "engine": ENGINE, "hints": self.hints, "examples": self.examples}
+
+    def check_spec(self, spec: Spec, owner: str) -> None:
+        require("alphabet" in spec or not spec, f"{owner} was not built to edit words")
+
+    def records(self, split: Split) -> list[Record]:
+        if split not in self._records:
+            records = generate(split, self.count(split)) if not self.root else self._read(split)
+            self._records[split] = records
+            for at, own in enumerate(records):
+                where = self._corpus.where(split, at) if self.root else "a generated rule"
+                require(
+                    len(own.pairs) > self.examples,
+                    f"{where} has {len(own.pairs)} pairs: too few for {self.examples} and a query",
+                )
+                require(
+                    split != "train" or self._descriptions(own) != [],
+                    f"{where} has no {'re' if self.hints == 're' else 'hint'}: see --data.hints",
+                )
+        return self._records[split]
+
+    def all_tasks(self, split: Split) -> list[Task]:
+        facts = (json.dumps(own.rule or own.pairs).encode() for own in self.records(split))
+        return [
+            Task(hashlib.sha256(own).hexdigest()[:16], name=record.rule)
+            for own, record in zip(facts, self.records(split), strict=True)
+        ]
+
+    def descriptions(self) -> Iterator[str]:
+        return (text for own in self.records("train") for text in self._descriptions(own))
+
+    def sizes(self) -> Spec:
+        words = (word for own in self.records("train") for pair in own.pairs for word in pair)
+        letters = {*"".join(words), *_CONSONANTS * bool(self.swapped)}
+        require(bool(letters), "the training words have no letters")
+        return {"alphabet": sorted(letters), "hints": self.hints}
+
+    def problem(self, split: Split, number: int, rng: np.random.Generator | None) -> Problem:
+        record, shown = self.records(split)[number], self.examples
+        texts = self._descriptions(record) or [""]
+        pairs, text = record.pairs[: shown + 1], texts[number % len(texts)]
+        if rng is not None:
+            order = rng.permutation(len(record.pairs))
+            order = [*order[:shown], *np.resize(order[shown:], self.train_queries)]
+            pairs, text = [record.pairs[at] for at in order], texts[rng.integers(len(texts))]
+            if rng.random() < self.swapped:
+                pairs, text = _swapped(pairs, text, rng)
+        inputs, outputs = np.array(pairs, object).T
+        puzzle = Puzzle(inputs[:shown], outputs[:shown], inputs[shown:])
+        return Problem(puzzle, outputs[shown:], text)
+
+    def _descriptions(self, record: Record) -> list[str]:
+        if self.hints == "re":
+            return [" ".join(record.rule)] * bool(record.rule)
+        return record.hints if self.hints == "nl" else [""]
+
+    def _read(self, split: Split) -> list[Record]:
+        return self._corpus.records(split)
+
+    @cached_property
+    def _corpus(self) -> Corpus:
+        assert self.root is not None
+        return Corpus(self.root)
+
+
+def _swapped(
+    pairs: list[tuple[str, str]], text: str, rng: np.random.Generator
+) -> tuple[list[tuple[str, str]], str]:
+    words = text.split()
+    if not (named := [word for word in words if len(word) == 1 and word in _CONSONANTS]):
+        return pairs, text
+    one, other = (own[rng.integers(len(own))] for own in (named, _CONSONANTS))
+    trade = str.maketrans(one + other, other + one)
+    text = " ".join(word.translate(trade) if len(word) == 1 else word for word in words)
+    return [(before.translate(trade), after.translate(trade)) for before, after in pairs], text

@@ -1,0 +1,1 @@
+"""Learning with latent language (Andreas, Klein and Levine, 2018)."""

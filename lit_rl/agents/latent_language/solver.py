@@ -1,0 +1,35 @@
+"""Solves tasks that are given by examples, one at a time."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from lit_rl.core.examples import Puzzle, Solution
+from lit_rl.core.protocols import Actor, RowGenerators
+from lit_rl.core.records import Array, Decision, Percept, Step
+
+Solve = Callable[[Puzzle, np.random.Generator, str | None], Solution]
+
+
+class Solver(Actor):
+    """`solve` gets the task's true description only if `is_told`."""
+
+    def __init__(self, solve: Solve, is_told: bool) -> None:
+        self._solve, self._help = solve, frozenset({"true_description"} if is_told else ())
+
+    @property
+    def help(self) -> frozenset[str]:
+        return self._help
+
+    def initial_state(self, count: int) -> list[Step]:
+        return []
+
+    def observe(self, state: Any, rows: Array, step: Step) -> Percept:
+        state.append(step)
+        return Percept()
+
+    def act(self, state: Any, rows: Array, rngs: RowGenerators) -> Decision:
+        puzzles = state[0].observations
+        told = state[0].labels.get("true_description", [None] * len(puzzles))
+        return Decision([self._solve(puzzles[row], rngs[row], told[row]) for row in rows.tolist()])
