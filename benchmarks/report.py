@@ -12,6 +12,7 @@ from benchmarks.brain_coder import tables as brain_coder
 from benchmarks.cooking import tables as cooking
 from benchmarks.cooking.jobs import HARDEST
 from benchmarks.imrc import tables as imrc
+from benchmarks.l3 import tables as l3
 from benchmarks.mapo import tables as mapo
 from benchmarks.qait import tables as qait
 from benchmarks.qait.jobs import KINDS
@@ -60,6 +61,7 @@ def plot_curves() -> None:
 
     rl2.figure().savefig(ROOT / "docs" / "rl2-adaptation.png", dpi=110)
     sketches.figure().savefig(ROOT / "docs" / "sketches-curves.png", dpi=110)
+    l3.figure().savefig(ROOT / "docs" / "l3-adaptation.png", dpi=110)
     sketches.animate(ROOT / "docs" / "craft.gif")
 
 
@@ -86,7 +88,7 @@ def filled(text: str, made: dict[str, str]) -> str:
 
 def main() -> None:
     made = cooking.tables() | qait.tables() | imrc.tables() | workflow.tables()
-    made |= brain_coder.tables() | mapo.tables() | rl2.tables() | sketches.tables()
+    made |= brain_coder.tables() | mapo.tables() | rl2.tables() | sketches.tables() | l3.tables()
     for page in PAGES:
         write_text(page, filled(page.read_text(encoding="utf-8"), made))
     write_text(ROOT / "configs" / "measured.json", json.dumps(listed_figures(), indent=1) + "\n")

@@ -44,6 +44,8 @@ FEW["mapo"] = FEW_PASSAGES
 FEW["rl2"] = ["--data.valid_tasks=3", "--data.test_tasks=9"]
 FEW["control"] = [*FEW["rl2"], "--data.max_steps=20"]
 FEW["sketches"] = ["--data.valid_layouts=1", "--data.test_layouts=5"]
+FEW["l3"] = ["--data.train_tasks=20", "--data.valid_tasks=2", "--data.test_tasks=6"]
+BRIEF_ADAPTATION = ["--model.batches=2", "--model.batch_steps=100", "--model.search_episodes=4"]
 OWN_TASKS = ["--data.family.sampler=corridors.Corridors", "--data.family.horizon=6"]
 
 
@@ -53,9 +55,14 @@ def few_tasks(config):
 
 def smallest(config):
     """Options under which a shipped config trains in a moment."""
-    if config.startswith(("brain-coder", "mapo", "rl2", "control", "sketches")):
+    if config.startswith(("brain-coder", "mapo", "rl2", "control", "sketches", "l3")):
         rounds = "--collector.episodes=4", "--collector.updates_per_epoch=2"
         own = ["--model.batch_size=2"] * (config.startswith("mapo") and "ranker" not in config)
+        if config.startswith("l3"):
+            own += ["--model.batch_size=3", "--model.candidates=3", "--collector.warmup_steps=1"]
+            own += ["--collector.steps_per_update=1", "--trainer.check_val_every_n_epoch=1"]
+            if "navigation" in config or "minicraft" in config:
+                own += [*BRIEF_ADAPTATION, "--model.judged_episodes=4"]
         own += OWN_TASKS * (config == "rl2/own")
         return [*few_tasks(config), *rounds, *own, "--trainer.max_epochs=1"]
     options = [*few_tasks(config), *SMALLEST]

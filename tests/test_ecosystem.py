@@ -16,6 +16,7 @@ from gymnasium.utils.env_checker import check_env
 from helpers import ROOT, results, smallest
 from lit_rl.datamodules.control import ControlData
 from lit_rl.datamodules.craft import SketchData
+from lit_rl.datamodules.described.datamodule import PuzzleData
 from lit_rl.datamodules.gym import GymData
 from lit_rl.datamodules.gym.worlds import NUMERIC_WORLDS, WORLDS
 from lit_rl.datamodules.imrc import ImrcData
@@ -42,6 +43,7 @@ def test_each_world_passes_gymnasiums_checker(name):
 def test_every_world_of_a_shipped_config_is_registered():
     parts = (part.get("data", {}) for name in shipped_configs() for _, part in read_configs(name))
     worlds = {pkgutil.resolve_name(own["class_path"]) for own in parts if "class_path" in own}
+    worlds = {own for own in worlds if not issubclass(own, PuzzleData)}  # They have one step.
     registered = WORLDS | NUMERIC_WORLDS
     assert worlds - {GymData, ControlData, SketchData} == set(
         map(pkgutil.resolve_name, registered.values())

@@ -21,5 +21,5 @@ data:
   class_path: lit_rl.datamodules.strings.StringData
   init_args:
     train_queries: 3
-    swapped: 0.3
+    swapped: 0.04
     valid_tasks: 150

@@ -52,10 +52,11 @@ def _find(folder: Path, name: str) -> Path:
 
 
 def _read_captions(path: Path) -> dict[str, list[str]]:
+    text = read_text(path)
     try:
-        rows = [*csv.reader(io.StringIO(read_text(path)), delimiter="\t")]
-    except csv.Error as error:
-        raise UserError(f"{path}: {error}") from error
+        rows = [*csv.reader(io.StringIO(text), delimiter="\t", strict=True)]
+    except csv.Error:  # Its quotes are a caption's own.
+        rows = [line.split("\t") for line in text.split("\n")]
     numbered = [(line, row) for line, row in enumerate(rows, start=1) if "".join(row).strip()]
     header = [name.strip() for name in numbered[0][1]] if numbered else []
     for name in (_TEXT, _IMAGE):

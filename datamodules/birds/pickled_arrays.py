@@ -23,23 +23,39 @@ class _Recorded:
         self.state = state
 
 
-def _latin_bytes(text: str, encoding: str) -> bytes:
-    return text.encode("latin-1")
-
-
 class _Reader(pickle._Unpickler):  # The one in C takes any size that a file gives for its memo.
     _KNOWN: ClassVar = {"_reconstruct", "_frombuffer", "ndarray", "dtype"}
+    dispatch: ClassVar = dict(pickle._Unpickler.dispatch)
+    stack: list[Any]
+    read: Any
 
     def find_class(self, module: str, name: str) -> Any:
         if module.split(".")[0] == "numpy" and name in self._KNOWN:
             return type("_Recorded", (_Recorded,), {})  # A new one, since a file can alter a class.
         if (module, name) == ("_codecs", "encode"):
-            return lambda *arguments: _latin_bytes(*arguments)
+            return lambda text, _: text.encode("latin-1")
+        if (module, name) == ("collections", "OrderedDict"):
+            return lambda: {}
         raise UserError(f"it names {module}.{name}, and only arrays are read")
+
+    def _bytearray(self) -> None:
+        """Takes no more memory than the file has bytes."""
+        self.stack.append(self.read(int.from_bytes(self.read(8), "little")))
+
+    def _checking(self, code: bytes, keys: slice) -> None:
+        """Hashing a deeply nested key would overflow the stack."""
+        require({*map(type, self.stack[keys])} <= {str, bytes}, "a key is no text")
+        pickle._Unpickler.dispatch[code[0]](self)
+
+    dispatch[pickle.BYTEARRAY8[0]] = _bytearray
+    dispatch[pickle.SETITEM[0]] = lambda self: self._checking(pickle.SETITEM, slice(-2, -1))
+    dispatch[pickle.SETITEMS[0]] = lambda self: self._checking(pickle.SETITEMS, slice(0, None, 2))
+    dispatch[pickle.DICT[0]] = lambda self: self._checking(pickle.DICT, slice(0, None, 2))
+    del dispatch[pickle.ADDITEMS[0]], dispatch[pickle.FROZENSET[0]]
 
 
 def read_pickled_arrays(path: Path) -> dict[str, Array]:
-    """Float32 vectors by their names, from a pickle of Python 2 or 3."""
+    """Flat float32 vectors by their names, from a pickle of Python 2 or 3."""
     try:
         with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as file:
             found = _Reader(file, encoding="latin-1").load()

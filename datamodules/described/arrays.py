@@ -17,8 +17,17 @@ from lit_rl.core.errors import UserError, require
 from lit_rl.core.files import existing
 from lit_rl.core.records import Array
 
-_PIECE = 1 << 22
-_DAMAGE = (ValueError, EOFError, OSError, SyntaxError, TokenError, zlib.error, zipfile.BadZipFile)
+_PIECE, _LARGEST = 1 << 22, 1e30
+_DAMAGE = (
+    ValueError,
+    RuntimeError,
+    EOFError,
+    OSError,
+    SyntaxError,
+    TokenError,
+    zlib.error,
+    zipfile.BadZipFile,
+)
 
 
 def find_array(folder: Path, name: str) -> Path:
@@ -43,7 +52,8 @@ def read_array(path: Path, as_pixels: bool = False) -> Array:
         for start in range(0, len(flat), _PIECE):
             count = min(_PIECE, len(flat) - start)
             piece = np.frombuffer(file.read(count * dtype.itemsize), dtype, count)
-            require(bool(np.isfinite(piece).all()), f"{path}: holds a number that is not finite")
+            is_finite = bool((np.abs(piece.astype(float)) < _LARGEST).all())
+            require(is_finite, f"{path}: holds a number that is huge, or not finite")
             flat[start : start + count] = _pixels(piece, path) if as_pixels else piece
     return flat.reshape(shape, order="F" if by_columns else "C")
 
@@ -62,9 +72,9 @@ def _pixels(piece: Array, path: Path) -> Array:
 def _opened(path: Path) -> Iterator[IO[bytes]]:
     try:
         with ExitStack() as stack:
-            file: Any = stack.enter_context(
-                gzip.open(path) if path.suffix == ".gz" else path.open("rb")
-            )
+            file: Any = stack.enter_context(path.open("rb"))
+            if path.suffix == ".gz":
+                file = stack.enter_context(gzip.open(file))
             if ".npz" in path.suffixes:
                 archive = stack.enter_context(zipfile.ZipFile(file))
                 names = archive.namelist()

@@ -9,9 +9,10 @@ from lit_rl.acting import ShuffledTasks
 from lit_rl.core.errors import require
 from lit_rl.core.protocols import Env, TaskSource
 from lit_rl.core.records import Episode, Spec, Task
-from lit_rl.core.splits import Split, spread
+from lit_rl.core.splits import SPLITS, Split, spread
 from lit_rl.loop import TaskDataModule
 
+from .grids import CELLS, GridEnv
 from .puzzles import Problem, PuzzleEnv
 
 
@@ -45,7 +46,7 @@ class DescribedData(TaskDataModule):
         for split, limit in self.limits.items():
             require(limit is None or limit > 0, f"{split}_tasks must be positive, not {limit}")
         self._tasks: dict[Split, Sequence[Task]] = {}
-        self._places: dict[str, tuple[Split, int, int]] = {}
+        self._places: dict[Split, dict[str, tuple[int, int]]] = {}
 
     def all_tasks(self, split: Split) -> Sequence[Task]:
         raise NotImplementedError
@@ -60,7 +61,7 @@ class DescribedData(TaskDataModule):
 
     def count(self, split: Split) -> int:
         """Of the tasks to generate."""
-        return self.limits[split] or self.usual[[*self.limits].index(split)]
+        return self.limits[split] or self.usual[SPLITS.index(split)]
 
     @property
     def spec(self) -> Spec:
@@ -75,13 +76,13 @@ class DescribedData(TaskDataModule):
         if split not in self._tasks:
             kept = spread([*enumerate(self.all_tasks(split))], self.limits[split])
             self._tasks[split] = [task for _, task in kept]
-            for place, (number, task) in enumerate(kept):
-                self._places.setdefault(task.id, (split, number, place))
+            self._places[split] = {task.id: (number, at) for at, (number, task) in enumerate(kept)}
         return self._tasks[split]
 
-    def locate(self, task: Task) -> tuple[Split, int, int]:
+    def locate(self, task: Task, likeliest: Split = "train") -> tuple[Split, int, int]:
         """Its split, its number among `all_tasks`, and its place among `tasks`."""
-        return self._places[task.id]
+        split = next(own for own in (likeliest, *SPLITS) if task.id in self._places.get(own, ()))
+        return split, *self._places[split][task.id]
 
     def task_source(self) -> TaskSource:
         return ShuffledTasks(self.tasks("train"), reseed=True)
@@ -102,7 +103,7 @@ class PuzzleData(DescribedData):
 
     def make_env(self, training: bool) -> Env:
         def problem(task: Task) -> Problem:
-            split, number, place = self.locate(task)
+            split, number, place = self.locate(task, "train" if training else self.judged)
             rng = np.random.default_rng(task.seed) if training else None
             return self.problem(split, number, rng)._replace(task=place)
 
@@ -111,3 +112,24 @@ class PuzzleData(DescribedData):
     def details(self, episode: Episode) -> dict[str, Any]:
         (solution,) = episode.actions
         return {"answers": [*solution.answers], "description": solution.description}
+
+
+class GridData(DescribedData):
+    """A new task is known only by its rewards."""
+
+    world: type[GridEnv]
+
+    def sizes(self) -> Spec:
+        return self.world.layout.spec() | {"cells": CELLS, "channels": self.world.channels}
+
+    def check_spec(self, spec: Spec, owner: str) -> None:
+        is_ours = not spec or spec.get("layout") == self.sizes()["layout"]
+        require(is_ours, f"{owner} was built for another world")
+
+    def details(self, episode: Episode) -> dict[str, Any]:
+        kept = episode.notes.get("description")
+        return {"description": kept[0]} if kept else {}
+
+    def profiles(self, episodes: Sequence[Episode]) -> dict[str, list[float]]:
+        curves = [curve for own in episodes if (curve := own.notes.get("batch_return"))]
+        return {"batch_return": np.mean(curves, axis=0).tolist()} if curves else {}

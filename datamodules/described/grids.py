@@ -9,9 +9,7 @@ from lit_rl.core.compiling import compiled
 from lit_rl.core.errors import require
 from lit_rl.core.layout import Layout
 from lit_rl.core.protocols import Actor, Env, RowGenerators
-from lit_rl.core.records import Array, Columns, Decision, Episode, Percept, Spec, Step, Task
-
-from .datamodule import DescribedData
+from lit_rl.core.records import Array, Columns, Decision, Percept, Step, Task
 
 SIDE = 5
 CELLS = 2 * SIDE * SIDE
@@ -101,26 +99,6 @@ class GridEnv(Env):
         return labels | (
             {"expert_action": self.expert(rows)} if "expert_action" in self._labels else {}
         )
-
-
-class GridData(DescribedData):
-    """A new task is known only by its rewards."""
-
-    world: type[GridEnv]
-
-    def sizes(self) -> Spec:
-        return self.world.layout.spec() | {"cells": CELLS, "channels": self.world.channels}
-
-    def check_spec(self, spec: Spec, owner: str) -> None:
-        is_ours = not spec or spec.get("layout") == self.sizes()["layout"]
-        require(is_ours, f"{owner} was built for another world")
-
-    def details(self, episode: Episode) -> dict[str, Any]:
-        return {"description": own for own in episode.notes.get("description", ())}
-
-    def profiles(self, episodes: Sequence[Episode]) -> dict[str, list[float]]:
-        curves = [curve for own in episodes if (curve := own.notes.get("batch_return"))]
-        return {"batch_return": np.mean(curves, axis=0).tolist()} if curves else {}
 
 
 class Expert(Actor):

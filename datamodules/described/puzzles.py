@@ -24,6 +24,7 @@ class Problem(NamedTuple):
     @property
     def true_description(self) -> str:
         """The same, under the name that a judged agent must declare."""
+        require(bool(self.description), "a task has no description to give the agent as help")
         return self.description
 
 

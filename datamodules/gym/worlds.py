@@ -24,7 +24,11 @@ WORLDS = {
 }
 """By its id, each text world's datamodule. The version is that of its engine."""
 
-NUMERIC_WORLDS = {"lit_rl/Trials-v1": "lit_rl.datamodules.control.TrialData"}
+_RESEEDED = {
+    "lit_rl/Navigation-v1": "lit_rl.datamodules.navigation.NavigationData",
+    "lit_rl/Minicraft-v1": "lit_rl.datamodules.minicraft.MinicraftData",
+}
+NUMERIC_WORLDS = {"lit_rl/Trials-v1": "lit_rl.datamodules.control.TrialData", **_RESEEDED}
 SKETCH_WORLDS = {
     "lit_rl/Craft-v1": "craft",
     "lit_rl/CraftExtended-v1": "extended",
@@ -39,7 +43,8 @@ _ROW = np.zeros(1, int)
 def register_worlds() -> None:
     for kind, worlds in (("WorldEnv", WORLDS), ("NumericWorldEnv", NUMERIC_WORLDS)):
         for name, data in worlds.items():
-            gymnasium.register(name, f"{__name__}:{kind}", kwargs={"data": data})
+            options = {"data": data, "reseed": name in _RESEEDED}
+            gymnasium.register(name, f"{__name__}:{kind}", kwargs=options)
     for name, world in SKETCH_WORLDS.items():
         entry = "lit_rl.datamodules.craft.factory:SketchGymEnv"
         gymnasium.register(name, entry, kwargs={"world": world})
@@ -68,6 +73,7 @@ class WorldEnv(gymnasium.Env[Any, Any]):
         data: The class path of a datamodule.
         split: The tasks to play. Only `train` has the step limit of training.
         labels: The help to put into `info`, such as `admissible_commands`.
+        reseed: Give the task a new seed at each reset, in a world whose tasks have many episodes.
         options: The datamodule's own.
     """
 
@@ -79,12 +85,13 @@ class WorldEnv(gymnasium.Env[Any, Any]):
         split: Split = "train",
         labels: Sequence[str] = (),
         render_mode: str | None = None,
+        reseed: bool = False,
         **options: Any,
     ) -> None:
         require(split in SPLITS, f"split must be one of {', '.join(SPLITS)}, not {split}")
         self._world = world = pkgutil.resolve_name(data)(**options)
         self.tasks, self._env = world.tasks(split), world.make_env(training=split == "train")
-        self._labels, self.render_mode = tuple(labels), render_mode
+        self._labels, self.render_mode, self._reseed = tuple(labels), render_mode, reseed
         self.observation_space, self.action_space = self._spaces()
         self._text, self._is_over = "", True
 
@@ -96,6 +103,8 @@ class WorldEnv(gymnasium.Env[Any, Any]):
             self._task = self.tasks[self.np_random.integers(count) if number is None else number]
         else:  # Its training tasks are endless.
             (self._task,) = self._world.task_source().sample(1, self.np_random)
+        if self._reseed:
+            self._task = self._task._replace(seed=int(self.np_random.integers(2**60)))
         self._is_over = False
         return self._unpack(self._env.reset([self._task], self._labels))
 
@@ -140,4 +149,5 @@ class NumericWorldEnv(WorldEnv):
 
     def _unpack(self, step: Step) -> tuple[Any, Info]:
         self._text = str(step.observations[0])
-        return step.observations[0], {"task": self._task.id}
+        labels = {name: own[0] for name, own in step.labels.items()}
+        return step.observations[0], {"task": self._task.id} | labels

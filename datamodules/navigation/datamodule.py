@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lit_rl.core.errors import require
-from lit_rl.core.records import Task
+from lit_rl.core.records import Spec, Task
 from lit_rl.core.splits import Split
 
-from ..described.grids import GridData
+from ..described.datamodule import GridData
 from .env import Hunt, TreasureEnv
 from .maps import BLANK, LANDMARKS, OFFSETS, SIZE, WATER, AnnotatedAtlas, Atlas
 
@@ -37,7 +37,7 @@ class NavigationData(GridData):
     Args:
         root: The folder of `local_maps.jsonl` and `local_annotations.jsonl`. Without it, maps and
             instructions are generated.
-        held_out: Of the 30 concepts, 6 only test and 6 only validate. Otherwise all splits have all.
+        held_out: Of the 30 concepts, 6 only test and 6 only validate. Otherwise all have all.
     """
 
     world, usual = TreasureEnv, (5000, 6, 50)
@@ -50,6 +50,14 @@ class NavigationData(GridData):
     @property
     def conditions(self) -> dict[str, Any]:
         return {"games": self._source, "engine": ENGINE, "held_out": self.held_out}
+
+    def sizes(self) -> Spec:
+        return super().sizes() | {"held_out": self.held_out}
+
+    def check_spec(self, spec: Spec, owner: str) -> None:
+        super().check_spec(spec, owner)
+        is_fair = spec.get("held_out", True) or not self.held_out
+        require(is_fair, f"{owner} was trained on all concepts, so none can be held out")
 
     @cached_property
     def atlas(self) -> Atlas:

@@ -4,11 +4,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from lit_rl.core.errors import UserError, require
+from lit_rl.core.examples import LONGEST_WORD
 from lit_rl.core.files import existing, read_json
 from lit_rl.core.splits import Split
 
 FOLDS: dict[Split, str] = {"train": "train", "valid": "val", "test": "test"}
-LONGEST_WORD = LONGEST_HINT = 200
+LONGEST_HINT = 200
 
 
 class Record(NamedTuple):
@@ -51,6 +52,7 @@ def _record(written: Any, where: str) -> Record:
     require(isinstance(rule, str), f"{where}: re must be text")
     hints = written.get("hints_aug") or [written.get("hint") or []]
     require(isinstance(hints, list), f"{where}: hints_aug must be a list")
+    require(hints[0] != "<", f"{where}: hints_aug must be a list of hints, and not one hint")
     hints = [own.split() if isinstance(own, str) else own for own in hints]
     require(all(map(_is_texts, hints)), f"{where}: a hint must be text, or a list of words")
     record = Record(

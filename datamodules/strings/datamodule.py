@@ -2,7 +2,8 @@
 
 import hashlib
 import json
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
@@ -13,6 +14,7 @@ from lit_rl.core.errors import require
 from lit_rl.core.examples import Puzzle
 from lit_rl.core.records import Spec, Task
 from lit_rl.core.splits import Split
+from lit_rl.text.edit_rules import EditRule
 
 from ..described.datamodule import PuzzleData
 from ..described.puzzles import Problem
@@ -35,8 +37,7 @@ class StringData(PuzzleData):
         examples: The pairs that an agent is shown.
         train_queries: The further pairs of a training episode.
         swapped: The share of training episodes in which a consonant that the description names
-            trades places with another, in the words too. It suits rules that know only vowels,
-            consonants and single letters.
+            trades places, in the words too, with one that no training rule has.
     """
 
     usual = 3000, 500, 500
@@ -67,8 +68,9 @@ class StringData(PuzzleData):
 
     def records(self, split: Split) -> list[Record]:
         if split not in self._records:
-            records = generate(split, self.count(split)) if not self.root else self._read(split)
-            self._records[split] = records
+            records = (
+                self._corpus.records(split) if self.root else generate(split, self.count(split))
+            )
             for at, own in enumerate(records):
                 where = self._corpus.where(split, at) if self.root else "a generated rule"
                 require(
@@ -79,21 +81,28 @@ class StringData(PuzzleData):
                     split != "train" or self._descriptions(own) != [],
                     f"{where} has no {'re' if self.hints == 're' else 'hint'}: see --data.hints",
                 )
+            self._records[split] = records
         return self._records[split]
 
     def all_tasks(self, split: Split) -> list[Task]:
-        facts = (json.dumps(own.rule or own.pairs).encode() for own in self.records(split))
-        return [
-            Task(hashlib.sha256(own).hexdigest()[:16], name=record.rule)
-            for own, record in zip(facts, self.records(split), strict=True)
-        ]
+        """A rule's further records have its id with a count."""
+        tasks, counts = [], Counter[str]()
+        for own in self.records(split):
+            name = hashlib.sha256(json.dumps(own.rule or own.pairs).encode()).hexdigest()[:16]
+            tasks.append(Task(name + f"#{counts[name]}" * bool(counts[name]), name=own.rule))
+            counts[name] += 1
+        return tasks
+
+    def test_tasks(self, seen: Collection[str]) -> Sequence[Task]:
+        ids = (task.id for task in self.tasks("test"))
+        return super().test_tasks({own for own in ids if own.partition("#")[0] in seen})
 
     def descriptions(self) -> Iterator[str]:
         return (text for own in self.records("train") for text in self._descriptions(own))
 
     def sizes(self) -> Spec:
         words = (word for own in self.records("train") for pair in own.pairs for word in pair)
-        letters = {*"".join(words), *_CONSONANTS * bool(self.swapped)}
+        letters = {*"".join(words), *self._unused * bool(self.swapped)}
         require(bool(letters), "the training words have no letters")
         return {"alphabet": sorted(letters), "hints": self.hints}
 
@@ -105,8 +114,8 @@ class StringData(PuzzleData):
             order = rng.permutation(len(record.pairs))
             order = [*order[:shown], *np.resize(order[shown:], self.train_queries)]
             pairs, text = [record.pairs[at] for at in order], texts[rng.integers(len(texts))]
-            if rng.random() < self.swapped:
-                pairs, text = _swapped(pairs, text, rng)
+            if rng.random() < self.swapped and self._unused:
+                pairs, text = _swapped(pairs, text, self._unused, rng)
         inputs, outputs = np.array(pairs, object).T
         puzzle = Puzzle(inputs[:shown], outputs[:shown], inputs[shown:])
         return Problem(puzzle, outputs[shown:], text)
@@ -116,8 +125,12 @@ class StringData(PuzzleData):
             return [" ".join(record.rule)] * bool(record.rule)
         return record.hints if self.hints == "nl" else [""]
 
-    def _read(self, split: Split) -> list[Record]:
-        return self._corpus.records(split)
+    @cached_property
+    def _unused(self) -> str:
+        """A swap with any other consonant could turn a training rule into a held-out one."""
+        rules = [own.rule for own in self.records("train")]
+        is_known = self.root is not None and all(map(EditRule.parse, rules))
+        return "".join(sorted({*_CONSONANTS} - {*"".join(rules)})) * is_known
 
     @cached_property
     def _corpus(self) -> Corpus:
@@ -126,12 +139,12 @@ class StringData(PuzzleData):
 
 
 def _swapped(
-    pairs: list[tuple[str, str]], text: str, rng: np.random.Generator
+    pairs: list[tuple[str, str]], text: str, others: str, rng: np.random.Generator
 ) -> tuple[list[tuple[str, str]], str]:
     words = text.split()
     if not (named := [word for word in words if len(word) == 1 and word in _CONSONANTS]):
         return pairs, text
-    one, other = (own[rng.integers(len(own))] for own in (named, _CONSONANTS))
+    one, other = (own[rng.integers(len(own))] for own in (named, others))
     trade = str.maketrans(one + other, other + one)
     text = " ".join(word.translate(trade) if len(word) == 1 else word for word in words)
     return [(before.translate(trade), after.translate(trade)) for before, after in pairs], text

@@ -150,6 +150,11 @@ class _Bounded:
     def __getattr__(self, name: str) -> Any:
         return getattr(self._env, name)
 
+    def reset(self, tasks: Any, labels: Any) -> Step:
+        self._steps = 0
+        step: Step = self._env.reset(tasks, labels)
+        return step
+
     def step(self, rows: Any, actions: Any) -> Step:
         self._steps += 1
         require(self._steps <= _MOST_STEPS, f"an episode has not ended in {_MOST_STEPS:,} steps")

@@ -10,6 +10,8 @@ import numpy as np
 
 from lit_rl.core.records import Array
 
+LONGEST_WORD = 200
+
 
 class Puzzle(NamedTuple):
     """The one observation of such a task."""

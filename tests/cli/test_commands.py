@@ -15,7 +15,7 @@ from lit_rl.modules import FullGraph
 from lit_rl.zoo import zoo_agents
 
 BEST = "run/checkpoints/best.ckpt"
-LIST = "admissible_commands"
+LIST, TAUGHT = "admissible_commands", "training_descriptions"
 BAYESIAN = [f"rl2/{name}" for name in "greedy thompson ucb1 gittins bayes psrl".split()]
 HELP = {
     "imrc/pretrained": ["pretrained_model"],
@@ -33,6 +33,14 @@ HELP = {
     "sketches/independent": ["goal"],
     "sketches/master*": ["goal", "sub_policies"],
     "sketches/*": ["goal", "sketch"],
+    "l3/*-expert": ["expert_action"],
+    **{f"l3/*-{name}": [] for name in ("blind", "random", "scratch", "meta")},
+    **{f"l3/{name}-multitask": ["demonstrations"] for name in ("navigation", "minicraft")},
+    "l3/*-multitask": [],
+    **{f"l3/*{name}": ["demonstrations", TAUGHT] for name in ("navigation", "minicraft")},
+    "l3/*-oracle": [TAUGHT, "true_description"],
+    "l3/*-engine": ["rule_engine", TAUGHT],
+    "l3/*": [TAUGHT],
     "qait/updater": [LIST, "word_masks"],
     "qait/random": ["word_masks"],
     "qait/paper-*": ["description", "word_masks"],
@@ -58,6 +66,9 @@ TESTED_ONLY = (
     "pretrained",
     "-model",
     "follower",
+    "-expert",
+    "regex-blind",
+    "shapes-blind",
 )
 
 
@@ -173,7 +184,8 @@ def test_one_line_of_python_builds_a_config_with_another_submodule():
     ids=["a-few-games", "all"],
 )
 @pytest.mark.parametrize(  # The others need public data: see tests/reference.
-    "name", [name for name in zoo_agents() if not name.startswith(("zoo:imrc/", "zoo:mapo/"))]
+    "name",
+    [name for name in zoo_agents() if not name.startswith(("zoo:imrc/", "zoo:mapo/", "zoo:l3/"))],
 )
 def test_a_zoo_agent_reproduces_its_listed_score(cli, name, few, tolerance):
     counts = {"zoo:qait": "--data.test_games=15", "zoo:sketches": "--data.test_layouts=20"}

@@ -119,6 +119,7 @@ def test_evaluation_counts_each_task_once_and_equals_that_of_one_process(cli, co
         for name in shipped_configs()
         if name.endswith(("/quick", "/quick-ranker", "/updater", "/archive", "-ga"))
         or name in ("control/pendulum", "control/trpo", "control/cem", "rl2/trpo", "rl2/mdps")
+        or name in ("l3/regex-engine", "l3/shapes-meta", "l3/minicraft")
         or name.startswith("sketches/master")
     ],
 )

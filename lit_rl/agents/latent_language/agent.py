@@ -23,6 +23,8 @@ from lit_rl.replay import RingBuffer
 Concept = Literal["description", "true_description", "examples", "task"]
 
 _TUNING_RATE = 0.1
+_MOST_FITTED = 500
+"""Candidates times examples in one pass, which bounds the memory."""
 
 
 class Candidates(NamedTuple):
@@ -50,7 +52,7 @@ class LatentLanguage(ManualAgent):
         candidates: Descriptions, or rows of that table, that are drawn for a new task.
         prior_weight: Of the proposer's log-probability, beside a candidate's fit.
         tuning_steps: Of gradient ascent on the fit of the best row, under `concept: task`.
-        learn_from_examples: The interpreter learns from the examples too, unless they are its concept.
+        learn_from_examples: The interpreter learns from them too, unless they are its concept.
         batch_size: Tasks in an update.
         capacity: Of the replay, in tasks.
         learning_rate: Of Adam: a number or a schedule.
@@ -118,7 +120,7 @@ class LatentLanguage(ManualAgent):
         self.record(loss=loss.item(), **{name: own.item() for name, own in losses.items()})
 
     def taught(self, descriptions: Sequence[str], tasks: Array) -> Tensor:
-        """[B, width] the concepts of training tasks, which are given by their places `tasks` [B]."""
+        """[B, width] the concepts of training tasks, whose places are `tasks` [B]."""
         if self.concept == "task":
             return self.task_vectors[tasks]
         return self.interpreter.read(descriptions)
@@ -127,11 +129,13 @@ class LatentLanguage(ManualAgent):
     def solve(
         self, puzzle: Puzzle, rng: np.random.Generator, description: str | None = None
     ) -> Solution:
-        """Adapt to the puzzle's examples, or follow a given `description`, and answer its queries."""
+        """Adapt to the examples, or follow a given `description`, and answer the queries."""
         examples = Examples(puzzle.inputs[None], puzzle.outputs[None])
         drawn, best = self.draw(examples, rng, description), 0
         if len(drawn.descriptions) > 1:
-            fits = self.interpreter.fit(drawn.concepts, examples).cpu()
+            size = max(_MOST_FITTED // len(puzzle.inputs), 1)
+            parts = (drawn.concepts[at : at + size] for at in range(0, len(drawn.concepts), size))
+            fits = torch.cat([self.interpreter.fit(own, examples).cpu() for own in parts])
             best = int((fits + self.prior_weight * drawn.log_priors).argmax())
         concept = drawn.concepts[best]
         if self.concept == "task" and self.tuning_steps:
@@ -162,7 +166,8 @@ class LatentLanguage(ManualAgent):
         vector = concept.clone().requires_grad_()
         optimizer = torch.optim.Adam([vector], _TUNING_RATE, maximize=True)
         for _ in range(self.tuning_steps):
-            fit = self.interpreter.fit(vector[None], examples).sum()
-            (vector.grad,) = torch.autograd.grad(fit, vector)
+            with torch.backends.cudnn.flags(enabled=False):  # Its GRUs have no gradient in a test.
+                fit = self.interpreter.fit(vector[None], examples).sum()
+                (vector.grad,) = torch.autograd.grad(fit, vector)
             optimizer.step()
         return vector.detach()

@@ -11,7 +11,8 @@ from lit_rl.core.examples import Examples, Solution
 from lit_rl.core.protocols import Actor, RoundAdder, RowGenerators, Sample
 from lit_rl.core.records import Array, Columns, Decision, Percept, Round, Step, object_array
 
-_encoded, _decoded = np.frompyfunc(str.encode, 1, 1), np.frompyfunc(bytes.decode, 1, 1)
+_encoded = np.frompyfunc(lambda text: text.encode(errors="surrogatepass"), 1, 1)
+_decoded = np.frompyfunc(lambda data: data.decode(errors="surrogatepass"), 1, 1)
 
 
 @dataclass(frozen=True)

@@ -88,7 +88,7 @@ class LetterEditor(Interpreter):
         return slots_log_likelihood(chances, lengths * _SLOTS, *targets).view(len(concepts), -1)
 
     def answer(self, concept: Tensor, inputs: Array) -> list[Any]:
-        """A character outside the alphabet can only be kept or dropped."""
+        """A slot that copies a character outside the alphabet gets that of its own place."""
         chosen = self._chances(concept[None], *self.alphabet.encode(inputs)).argmax(dim=2).tolist()
         symbols = [None, *self.alphabet.letters, ""]
         return [
@@ -118,6 +118,6 @@ class LetterEditor(Interpreter):
         edits = edits.unflatten(2, (_SLOTS, -1)).flatten(1, 2).softmax(dim=2)
         held, copied = edits[..., : -_COPIES - 1], edits[..., -_COPIES - 1 : -1]
         near = framed[:, _REACH - 1 : 1 - _REACH].unfold(1, _COPIES, 1).repeat_interleave(_SLOTS, 1)
-        written = (held @ registers).scatter_add(2, near, copied.to(registers))[..., :-1]
+        written = (held @ registers).to(copied).scatter_add(2, near, copied)[..., :-1]
         nothing = (1 - written.sum(dim=2, keepdim=True)).clamp(min=0)
         return torch.cat([written, nothing], dim=2) + _FLOOR

@@ -28,10 +28,11 @@ class Alphabet:
     def encode(self, words: Array) -> tuple[Array, Array]:
         """[N, T] and the lengths [N], of `words` in any shape."""
         flat = words.ravel().tolist()
-        codes = np.array(flat, str).view(np.uint32).reshape(len(flat), -1)
+        lengths = np.fromiter(map(len, flat), np.int64, len(flat))
+        codes = np.array(flat, f"U{max(lengths.max(), 1)}").view(np.uint32).reshape(len(flat), -1)
         places = self._codes.searchsorted(codes).clip(max=len(self._codes) - 1)
         numbers = np.where(self._codes[places] == codes, places + 1, UNKNOWN)
-        return numbers, np.fromiter(map(len, flat), np.int64, len(flat))
+        return numbers, lengths
 
 
 class Words:
