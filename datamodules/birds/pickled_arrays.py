@@ -25,7 +25,7 @@ class _Recorded:
 
 class _Reader(pickle._Unpickler):  # The one in C takes any size that a file gives for its memo.
     _KNOWN: ClassVar = {"_reconstruct", "_frombuffer", "ndarray", "dtype"}
-    dispatch: ClassVar = dict(pickle._Unpickler.dispatch)
+    dispatch: ClassVar[dict[int, Any]] = dict(pickle._Unpickler.dispatch)
     stack: list[Any]
     read: Any
 
@@ -45,7 +45,8 @@ class _Reader(pickle._Unpickler):  # The one in C takes any size that a file giv
     def _checking(self, code: bytes, keys: slice) -> None:
         """Hashing a deeply nested key would overflow the stack."""
         require({*map(type, self.stack[keys])} <= {str, bytes}, "a key is no text")
-        pickle._Unpickler.dispatch[code[0]](self)
+        usual: Any = pickle._Unpickler.dispatch[code[0]]
+        usual(self)
 
     dispatch[pickle.BYTEARRAY8[0]] = _bytearray
     dispatch[pickle.SETITEM[0]] = lambda self: self._checking(pickle.SETITEM, slice(-2, -1))

@@ -71,7 +71,9 @@ class MinicraftEnv(GridEnv):
 
     def expert(self, rows: Array) -> Array:
         wanted = np.einsum("rxyk,rk->rxy", self.maps[rows], _NEEDS[self._goals[rows]]) > 0
-        return _advice(wanted, self.maps[rows].any(axis=3), self.places[rows], self.facing[rows])
+        return _advice(
+            wanted, self.maps[rows].sum(axis=3) > 0, self.places[rows], self.facing[rows]
+        )
 
 
 @compiled()

@@ -68,7 +68,8 @@ class TreasureEnv(GridEnv):
         return seen
 
     def expert(self, rows: Array) -> Array:
-        return self._plans[rows, self._wet[rows].clip(max=DROWNED - 1), *self._places[rows].T]
+        wet = self._wet[rows].clip(max=DROWNED - 1)
+        return np.asarray(self._plans[rows, wet, *self._places[rows].T])
 
 
 @compiled()

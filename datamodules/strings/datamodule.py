@@ -111,8 +111,8 @@ class StringData(PuzzleData):
         texts = self._descriptions(record) or [""]
         pairs, text = record.pairs[: shown + 1], texts[number % len(texts)]
         if rng is not None:
-            order = rng.permutation(len(record.pairs))
-            order = [*order[:shown], *np.resize(order[shown:], self.train_queries)]
+            mixed = rng.permutation(len(record.pairs))
+            order = [*mixed[:shown], *np.resize(mixed[shown:], self.train_queries)]
             pairs, text = [record.pairs[at] for at in order], texts[rng.integers(len(texts))]
             if rng.random() < self.swapped and self._unused:
                 pairs, text = _swapped(pairs, text, self._unused, rng)

@@ -20,7 +20,7 @@ _NUCLEI = "a e i o u a e i o u a e i o e i ai ea ee ie io oa oo ou".split()
 _CODAS = "b ck d f g l ll m n nd ng nt p r rt s ss st t x n r l".split()
 _ENDINGS = "s s s es ed ed ing ing er ers e e y ly al ion ions ness ic a o".split()
 _WORDS, _HALF, _DRAWS, _PATIENCE = 20_000, 15, 100, 20_000
-_SHARES: tuple[Split, ...] = ("valid", "test", *["train"] * 6)  # type: ignore[assignment]
+_SHARES = "valid", "test", *["train"] * 6
 
 
 def generate(split: Split, count: int) -> list[Record]:

@@ -31,6 +31,7 @@ from lit_rl.loop.checkpointer import Checkpointer
 from lit_rl.loop.csv_logger import CsvLogger
 from lit_rl.loop.progress_bar import ScoreBar
 from lit_rl.loop.reporter import Reporter
+from lit_rl.loop.trust import remember
 
 Results = dict[str, Any]
 
@@ -92,6 +93,7 @@ class Experiment:
     def fit(self) -> None:
         """Train, or resume. Afterwards `agent` has the weights of `best.ckpt`."""
         self._check_fit()
+        remember(self.agent.config)
         agent, settings, resume_from = self.agent, self._settings, self._resume_from
         keeps_files = not settings["fast_dev_run"]
         keeps_checkpoints = keeps_files and settings["enable_checkpointing"] is not False

@@ -14,7 +14,9 @@ from lit_rl.cli.arguments import Parser
 from lit_rl.cli.lightning_cli import Cli
 from lit_rl.cli.shipped import Config, read_configs
 from lit_rl.core.errors import UserError, require
+from lit_rl.loop.agent import STAGES
 from lit_rl.loop.checkpoint_file import KEY, Checkpoint, read_checkpoint
+from lit_rl.loop.trust import require_trusted
 from lit_rl.zoo import find_checkpoint
 
 _FOR_EVALUATION = ("model", "data", "seed_everything", "threads", "name")
@@ -44,6 +46,8 @@ class Request:
             self.initial = _open(starts_from or self._configured("init_from"))
         if starts_from:
             self._options += ["--init_from", starts_from]  # For the record.
+        if source := self.checkpoint or self.initial:
+            require_trusted(source[0], source[1][KEY]["spec"].get(STAGES))
         if source := self.checkpoint or (None if self._configs else self.initial):
             self._start_from_stored_config(*source)
         self.name = self._default_name(known.config, resumes)
@@ -76,6 +80,7 @@ class Request:
         )
         if self._command != "fit":  # How it was trained, and on what device, does not carry over.
             stored = {key: stored[key] for key in _FOR_EVALUATION if key in stored}
+        require_trusted(path, stored)
         self._configs.insert(0, (path, stored))
 
     def _default_name(self, configs: list[str], checkpoint: str | None) -> str:

@@ -1,7 +1,7 @@
 """Adapts to a new task by searching over descriptions of it."""
 
 from collections.abc import Callable, Sequence
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import torch
@@ -104,7 +104,7 @@ class LatentLanguage(ManualAgent):
     def update(self, batches: dict[str, Lessons]) -> None:
         lessons = batches["lessons"]
         is_read = self.proposes or self.concept == "examples"
-        context = self.encoder(lessons.examples) if is_read else None
+        context: Any = self.encoder(lessons.examples) if is_read else None
         if self.concept == "examples":
             concepts = self.interpreter.summarise(context)
         else:
@@ -115,7 +115,7 @@ class LatentLanguage(ManualAgent):
         losses = {"interpreter_loss": self.interpreter.loss(concepts[lessons.owners], shown)}
         if self.proposes:
             losses["proposer_loss"] = -self.proposer(context, lessons.descriptions).mean()
-        loss = sum(own.to(self.device) for own in losses.values())
+        loss = torch.stack([own.to(self.device) for own in losses.values()]).sum()
         self.descend(loss)
         self.record(loss=loss.item(), **{name: own.item() for name, own in losses.items()})
 

@@ -101,16 +101,16 @@ class LatentLanguageControl(LatentLanguage):
         torch.default_generator.manual_seed(int(rng.integers(2**63)))
         played: list[tuple[Array, Array]] = []
 
-        def returns_of(play: Callable[..., Any], count: int) -> Round:
+        def episodes_of(play: Callable[..., Any], count: int) -> Any:
             starts, chances = rng.integers(2**60, size=(2, count)).tolist()
-            return play(env, [task._replace(seed=own) for own in starts], chances)  # type: ignore[no-any-return]
+            return play(env, [task._replace(seed=own) for own in starts], chances)
 
-        def follow(candidates: Array) -> Round:
+        def follow(candidates: Array) -> Any:
             actor = Following(self.follower, drawn.concepts[candidates])
-            return returns_of(partial(rollout, actor), len(candidates))
+            return episodes_of(partial(rollout, actor), len(candidates))
 
         def search(candidates: Array) -> Array:
-            episodes = follow(candidates)
+            episodes: Round = follow(candidates)
             played.append((episodes.lengths, episodes.outcomes["score"]))
             return episodes.outcomes["score"]
 
@@ -126,15 +126,18 @@ class LatentLanguageControl(LatentLanguage):
         tuner.configure_optimizers()
         length, spent = self.follower.layout.horizon / 4, sum(own.sum() for own, _ in played)
         while (left := self.batches * self.batch_steps - spent) >= self.batch_steps / 2:
-            episodes = returns_of(tuner.collect, math.ceil(min(left, self.batch_steps) / length))
+            episodes = episodes_of(tuner.collect, math.ceil(min(left, self.batch_steps) / length))
             played.append((episodes.lengths, episodes.outcomes["score"]))
             length, spent = episodes.lengths.mean(), spent + episodes.lengths.sum()
             _learn(tuner, episodes, rng)
 
-        last = returns_of(tuner.play, self.judged_episodes)
+        last: list[Episode] = episodes_of(tuner.play, self.judged_episodes)
         outcome = {k: float(np.mean([own.outcome[k] for own in last])) for k in last[0].outcome}
         outcome |= {"after_search": float(found.outcomes["score"].mean()), "spent": float(spent)}
-        notes = {"description": [drawn.descriptions[best]], "batch_return": self._curve(played)}
+        notes: Any = {
+            "description": [drawn.descriptions[best]],
+            "batch_return": self._curve(played),
+        }
         return replace(last[0], task=task, outcome=outcome, notes=notes)
 
     def _curve(self, played: list[tuple[Array, Array]]) -> list[float]:

@@ -9,6 +9,7 @@ from lit_rl.core.errors import UserError, require
 from lit_rl.core.records import Spec
 from lit_rl.loop.agent import STAGES
 from lit_rl.loop.checkpoint_file import KEY, read_checkpoint
+from lit_rl.loop.trust import require_trusted
 from lit_rl.modules import GraphUpdater, LearnedUpdater
 from lit_rl.zoo import find_checkpoint
 
@@ -46,6 +47,7 @@ class TrainedUpdater(GraphUpdater):
             _stage(checkpoint[KEY], ckpt_path),
             checkpoint[KEY]["seen_tasks"],
         )
+        require_trusted(path, self.stage)
         self.updater = _build(self.stage)
         weights = checkpoint["state_dict"].items()
         try:

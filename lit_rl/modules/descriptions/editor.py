@@ -105,7 +105,7 @@ class LetterEditor(Interpreter):
         inside = np.where(valid_mask(lengths, letters.shape[1]), letters, outside)
         framed = self.tensor(np.pad(inside, [(0, 0), (_REACH, _REACH)], constant_values=outside))
         steering = self.steering(concepts[:, : self.hidden]).repeat_interleave(each, 0)
-        registers = concepts[:, self.hidden :].unflatten(1, (-1, outside)).softmax(dim=2)
+        registers = torch.unflatten(concepts[:, self.hidden :], 1, (-1, outside)).softmax(dim=2)
         # A register that holds no letter matches none, and writes nothing.
         registers = nn.functional.pad(registers[..., 1:], (1, 1)).repeat_interleave(each, 0)
         places = framed[:, :, None].expand(-1, -1, registers.shape[1])

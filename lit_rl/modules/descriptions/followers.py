@@ -106,7 +106,7 @@ class AttendingFollower(Follower):
     def forward(self, concepts: Tensor, inputs: Tensor) -> Outputs:
         size = self.cells * self.channels
         mixing = self.mixing(concepts).unflatten(1, (self.channels, -1)).squeeze(0)
-        maps = inputs[:, :size].unflatten(1, (self.cells, -1)) @ mixing
+        maps = torch.unflatten(inputs[:, :size], 1, (self.cells, -1)) @ mixing
         hidden = torch.cat([maps.flatten(1), inputs[:, size:]], dim=1)
         for layer, shift in zip(self.layers, self.shifts, strict=True):
             hidden = (layer(hidden) + shift(concepts)).relu()

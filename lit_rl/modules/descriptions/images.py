@@ -45,7 +45,7 @@ class ImageEncoder(ExampleEncoder):
         (vectors, mask), count = _parts(self.perception, examples.inputs), len(examples.inputs)
         if self.detectors is None or self.shared is None:
             means = (vectors * mask[..., None]).sum(dim=1) / mask.sum(dim=1, keepdim=True)
-            return Context(means.unflatten(0, (count, -1)).mean(dim=1))
+            return Context(torch.unflatten(means, 0, (count, -1)).mean(dim=1))
         found = self.detectors(vectors).masked_fill(~mask[..., None], -torch.inf).max(dim=1)[0]
         found = found.unflatten(0, (count, -1))
         return Context(self.shared(torch.cat([found.min(dim=1)[0], found.mean(dim=1)], dim=1)))
@@ -96,7 +96,7 @@ class ImageClassifier(Interpreter):
     def loss(self, concepts: Tensor, examples: Examples) -> Tensor:
         count, labels = len(concepts), self.tensor(examples.outputs).to(concepts)
         logits = self._logits(concepts, examples.inputs)
-        own = logits.unflatten(1, (count, -1)).diagonal().T
+        own = torch.unflatten(logits, 1, (count, -1)).diagonal().T
         errors = nn.functional.binary_cross_entropy_with_logits(own, labels, reduction="none")
         sides = labels, 1 - labels  # They weigh alike, though all examples are true.
         loss = torch.stack(

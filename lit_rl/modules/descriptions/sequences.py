@@ -54,7 +54,7 @@ class PairGru(ExampleEncoder):
         mask = valid_mask(real.sum(axis=1))
         inputs = self.embedding(self.tensor(padded(letters[real], mask)))
         states = run_gru(self.gru, inputs, self.tensor(mask))
-        return Context(states.unflatten(0, examples.inputs.shape).mean(dim=1))
+        return Context(states.view(*examples.inputs.shape, -1).mean(dim=1))
 
 
 class GruEditor(Interpreter):
