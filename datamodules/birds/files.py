@@ -58,10 +58,10 @@ def _read_captions(path: Path) -> dict[str, list[str]]:
     except csv.Error:  # Its quotes are a caption's own.
         rows = [line.split("\t") for line in text.split("\n")]
     numbered = [(line, row) for line, row in enumerate(rows, start=1) if "".join(row).strip()]
-    header = [name.strip() for name in numbered[0][1]] if numbered else []
+    header = [name.strip().lower() for name in numbered[0][1]] if numbered else []
     for name in (_TEXT, _IMAGE):
-        require(name in header, f"{path}: the column {name} is missing")
-    places, captions = [header.index(name) for name in (_TEXT, _IMAGE)], defaultdict(list)
+        require(name.lower() in header, f"{path}: the column {name} is missing")
+    places, captions = [header.index(name.lower()) for name in (_TEXT, _IMAGE)], defaultdict(list)
     for line, row in numbered[1:]:
         require(len(row) > max(places), f"{path}: row {line} has too few columns")
         text, address = (row[place].strip() for place in places)

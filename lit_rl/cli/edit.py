@@ -41,7 +41,7 @@ def read_pairs(path: Path) -> list[list[str]]:
     """A tab, an arrow, a comma, a semicolon or spaces may divide a line."""
     pairs = []
     for number, line in enumerate(read_text(path).split("\n"), start=1):
-        if line.strip(" \t,;"):
+        if line.strip(" \t,;") not in ("", "sep="):  # Excel's line for the divider.
             line = line.replace("->", "\t")
             mark = next((own for own in "\t,;" if own in line), None)
             try:
