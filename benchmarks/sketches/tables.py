@@ -53,7 +53,8 @@ def figure() -> Figure:
     for number, name in enumerate(("craft", "paper-craft", *BASELINES)):
         for group in report(f"sketches/{name}").validation:
             draw_curve(axes, replace(group, label=name), "score", f"C{number}", unit=10**6)
-    axes.set(xlabel="steps (millions)", ylabel="validation success", xlim=(0, None), ylim=(0, 1.03))
+    axes.set(xlabel="steps (millions)", ylabel="validation success, IQM over tasks")
+    axes.set(xlim=(0, None), ylim=(0, 1.03))
     axes.grid(alpha=0.3)
     axes.legend(loc="lower right")
     return made

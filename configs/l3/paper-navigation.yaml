@@ -13,6 +13,7 @@ model:
     tuner:
       init_args: {learning_rate: 0.001}
     candidates: 100
+    search_episodes: 1000
     search_rounds: 1
     expert_share: {start: 1.0, end: 0.0, updates: 400}
     learning_rate: 0.001
