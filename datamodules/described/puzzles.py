@@ -5,10 +5,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from lit_rl.acting.one_step import OneStepActor
 from lit_rl.core.errors import require
 from lit_rl.core.examples import Puzzle, Solution
-from lit_rl.core.protocols import Actor, Env, RowGenerators
-from lit_rl.core.records import Array, Columns, Decision, Percept, Step, Task
+from lit_rl.core.protocols import Env, RowGenerators
+from lit_rl.core.records import Array, Columns, Decision, Step, Task
 
 
 class Problem(NamedTuple):
@@ -63,17 +64,10 @@ class PuzzleEnv(Env):
         return {"score": self._scores}
 
 
-class BlindAnswers(Actor):
+class BlindAnswers(OneStepActor):
     """Ignores the examples: it leaves a word as it is, and tosses a coin for an image."""
 
     help: frozenset[str] = frozenset()
-
-    def initial_state(self, count: int) -> list[Step]:
-        return []
-
-    def observe(self, state: Any, rows: Array, step: Step) -> Percept:
-        state.append(step)
-        return Percept()
 
     def act(self, state: Any, rows: Array, rngs: RowGenerators) -> Decision:
         asked = [own.queries for own in state[0].observations]

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 import torch
 
+from lit_rl.acting.one_step import OneStepActor
 from lit_rl.core.examples import Examples, Solution
-from lit_rl.core.protocols import Actor, RoundAdder, RowGenerators, Sample
-from lit_rl.core.records import Array, Columns, Decision, Percept, Round, Step, object_array
+from lit_rl.core.protocols import RoundAdder, RowGenerators, Sample
+from lit_rl.core.records import Array, Columns, Decision, Round, object_array
 
 _encoded = np.frompyfunc(lambda text: text.encode(errors="surrogatepass"), 1, 1)
 _decoded = np.frompyfunc(lambda data: data.decode(errors="surrogatepass"), 1, 1)
@@ -61,17 +62,10 @@ class LessonAdder(RoundAdder):
         }
 
 
-class Teacher(Actor):
+class Teacher(OneStepActor):
     """Is told the answers and the description, and notes them down with the examples."""
 
     help = frozenset({"answers", "description", "task"})
-
-    def initial_state(self, count: int) -> list[Step]:
-        return []
-
-    def observe(self, state: Any, rows: Array, step: Step) -> Percept:
-        state.append(step)
-        return Percept()
 
     def act(self, state: Any, rows: Array, rngs: RowGenerators) -> Decision:
         puzzles, labels = state[0].observations, state[0].labels

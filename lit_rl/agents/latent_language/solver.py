@@ -5,14 +5,15 @@ from typing import Any
 
 import numpy as np
 
+from lit_rl.acting.one_step import OneStepActor
 from lit_rl.core.examples import Puzzle, Solution
-from lit_rl.core.protocols import Actor, RowGenerators
-from lit_rl.core.records import Array, Decision, Percept, Step
+from lit_rl.core.protocols import RowGenerators
+from lit_rl.core.records import Array, Decision
 
 Solve = Callable[[Puzzle, np.random.Generator, str | None], Solution]
 
 
-class Solver(Actor):
+class Solver(OneStepActor):
     """`solve` gets the task's true description only if `is_told`."""
 
     def __init__(self, solve: Solve, is_told: bool) -> None:
@@ -21,13 +22,6 @@ class Solver(Actor):
     @property
     def help(self) -> frozenset[str]:
         return self._help
-
-    def initial_state(self, count: int) -> list[Step]:
-        return []
-
-    def observe(self, state: Any, rows: Array, step: Step) -> Percept:
-        state.append(step)
-        return Percept()
 
     def act(self, state: Any, rows: Array, rngs: RowGenerators) -> Decision:
         puzzles = state[0].observations
