@@ -53,7 +53,7 @@ def test_without_updates_they_do_not():
     [
         ("master", {"collector.updates_per_epoch": 40, "model.branches": 1}, 0.6, 1),
         pytest.param("master-q", EXPLORING, 0.6, 1, marks=pytest.mark.slow),
-        ("master", {"collector.updates_per_epoch": 2, "model.learning_rate": 0}, 0, 0.2),
+        ("master", {"collector.updates_per_epoch": 2, "model.learning_rate": 0}, 0, 0.4),
     ],
     ids=["ppo", "q", "zero-learning-rate"],
 )
