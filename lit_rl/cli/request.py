@@ -1,20 +1,26 @@
 """From what the user typed to LightningCLI's arguments: shipped names and stored configs."""
 
+import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
+
+import yaml
 
 from lit_rl.cli.arguments import Parser
 from lit_rl.cli.lightning_cli import Cli
 from lit_rl.cli.shipped import Config, read_configs
 from lit_rl.core.errors import require
+from lit_rl.core.yaml_files import read_yaml
 from lit_rl.loop.agent import STAGES
 from lit_rl.loop.checkpoint_file import KEY, Checkpoint, read_checkpoint
 from lit_rl.loop.trust import require_trusted
 from lit_rl.zoo import find_checkpoint
 
 _FOR_EVALUATION = ("model", "data", "seed_everything", "threads", "name")
+_SECTIONS = ("--model", "--data", "--trainer", "--collector", "--wandb")
 
 
 class Request:
@@ -25,7 +31,8 @@ class Request:
         parser.add_argument("-c", "--config", action="append", default=[])
         parser.add_argument("--ckpt_path")
         parser.add_argument("--init_from")
-        known, self._options = parser.parse_known_args(arguments)
+        known, options = parser.parse_known_args(arguments)
+        self._options = [*_with_sections_read(options)]
         self._command = command
         self._configs = [found for name in known.config for found in read_configs(name)]
         self._own_trainer = {key for _, own in self._configs for key in _trainer_keys(own)}
@@ -90,6 +97,17 @@ class Request:
 
     def _configured(self, key: str) -> Any:
         return next((config[key] for _, config in reversed(self._configs) if key in config), None)
+
+
+def _with_sections_read(options: Sequence[str]) -> Iterator[str]:
+    """`--model FILE` is read as configs are: in any of their encodings, and within their limits."""
+    for previous, option in pairwise(["", *options]):
+        flag, equals, name = ("", "", option) if previous in _SECTIONS else option.partition("=")
+        is_file = os.path.isfile(name)  # noqa: PTH113  Path's raises on a long inline value.
+        if (flag or previous) in _SECTIONS and is_file:
+            yield flag + equals + yaml.safe_dump(read_yaml(Path(name)), sort_keys=False)
+        else:
+            yield option
 
 
 def _trainer_keys(config: Config) -> list[str]:

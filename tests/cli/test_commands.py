@@ -168,6 +168,15 @@ def test_a_users_config_extends_a_shipped_one(cli, encoding):
     assert config["trainer"]["gradient_clip_val"] == 5
 
 
+@pytest.mark.parametrize("options", [["--collector", "part.yaml"], ["--collector=part.yaml"]])
+def test_a_file_of_one_section_is_read_as_a_config_is(cli, refused, options):
+    Path("part.yaml").write_text("episodes: 3\n", encoding="utf-16", newline="\r\n")
+    config = yaml.safe_load(cli("fit", "-c", "cooking/quick", *options, "--print_config").out)
+    assert config["collector"]["episodes"] == 3
+    Path("part.yaml").write_text("#" * 2**21)
+    assert "part.yaml: is larger than the limit" in refused("fit", "-c", "cooking/quick", *options)
+
+
 def test_one_line_of_python_builds_a_config_with_another_submodule():
     options = dict(option[2:].split("=") for option in TINY)
     experiment = lit_rl.build("cooking/quick", options | {"model.graph_updater": FullGraph})
