@@ -30,9 +30,9 @@ CONFIGS: dict[str, Record] = {
 }
 
 
-def resident_megabytes() -> float:
+def resident_megabytes(process: int | str = "self") -> float:
     """Without the libraries' pages, which the system may take back at any time."""
-    _, resident, shared, *_ = map(int, Path("/proc/self/statm").read_text().split())
+    _, resident, shared, *_ = map(int, Path(f"/proc/{process}/statm").read_text().split())
     return (resident - shared) * os.sysconf("SC_PAGESIZE") / 2**20
 
 

@@ -27,6 +27,7 @@ WORK = ROOT / "runs" / "recheck"
 JOBS = {f"{job.name}-seed{job.seed}": job for wave in scores.WAVES for job in wave}
 
 SAME_WITH_TORCH = "same with torch's layers"
+AGREEING = "same", SAME_WITH_TORCH
 
 _TOLERANCE = 1e-3
 """Relative. Sums that are taken in another order differ by less."""
@@ -118,7 +119,7 @@ def main() -> None:
     for commit, names in recorded.items():
         verdicts |= {name: final_verdict(commit, name, present) for name in names}
     save("recheck", {"jobs": {name: verdicts[name] for name in JOBS if name in verdicts}})
-    stale = {name: own for name, own in verdicts.items() if own not in ("same", SAME_WITH_TORCH)}
+    stale = {name: own for name, own in verdicts.items() if own not in AGREEING}
     print(*(f"{name}: {own}" for name, own in stale.items()), sep="\n")
     print(f"{len(verdicts) - len(stale)} of {len(verdicts)} agree. See {WORK / 'log.txt'}")
     sys.exit(bool(stale))

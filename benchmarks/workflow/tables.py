@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from benchmarks.recheck import SAME_WITH_TORCH
+from benchmarks.recheck import AGREEING, SAME_WITH_TORCH
 from benchmarks.store import load
 from benchmarks.tables import fit_speed_table, help_given, metric, report
 from lit_rl.cli.shipped import shipped_configs
@@ -75,9 +75,7 @@ def scaling_table() -> str:
 def recheck_table() -> str:
     verdicts = load("recheck")[0]["jobs"]
     counts = Counter(verdicts.values())
-    others = [
-        f"`{job}` ({own})" for job, own in verdicts.items() if own not in ("same", SAME_WITH_TORCH)
-    ]
+    others = [f"`{job}` ({own})" for job, own in verdicts.items() if own not in AGREEING]
     return (
         f"Of {len(verdicts)} jobs, {counts['same']} agree. Another {counts[SAME_WITH_TORCH]} agree "
         "with torch's LSTM, GRU and linear layer in place of our faster ones, "
