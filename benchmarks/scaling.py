@@ -7,6 +7,7 @@ from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor, wait
 from multiprocessing import get_context
 from pathlib import Path
+from statistics import fmean
 from tempfile import TemporaryDirectory
 
 import lit_rl
@@ -61,6 +62,7 @@ CASES: dict[str, tuple[str, int, Options]] = {
     "Training games a level": ("cooking/seen-graph", 500, _sized("data.train_tasks")),
     "Transitions in the replay": ("cooking/seen-graph", 20_000, _replay),
     "Test games a level": ("cooking/random", 100, _sized("data.test_tasks")),
+    "The same, from more": ("cooking/random", 300, _sized("data.test_tasks")),
     "Test houses a kind of question": ("qait/random", 500, _sized("data.test_tasks")),
     "Questions in SQuAD's file": ("imrc/short", 8000, _squad),
     "Questions in WikiSQL's files": ("mapo/wikisql", 5000, _wikisql),
@@ -102,7 +104,9 @@ def main() -> None:
     seconds("cooking/seen-graph", _replay(200, Path()))  # So that the forks import little.
     record: Record = {}
     for case, (config, size, _) in CASES.items():
-        costs = [cost(case, size * factor) for factor in (1, 10)]
+        small = [cost(case, size * factor) for factor in (1, 1, 10, 1, 1)]
+        large = small.pop(2)  # In their midst, since the machine's speed drifts.
+        costs = [{key: fmean(own[key] for own in small) for key in large}, large]
         record[case] = {"config": config, "size": size, "costs": costs}
         print(case, costs, flush=True)
     save("scaling", {"cases": record})
