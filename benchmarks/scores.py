@@ -10,7 +10,6 @@ import shutil
 import subprocess
 import sys
 import tarfile
-import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from fnmatch import fnmatch
@@ -24,6 +23,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from benchmarks.brain_coder import jobs as brain_coder
 from benchmarks.cooking import jobs as cooking
 from benchmarks.cooking.jobs import OTHER_GAMES, PUBLISHED_GAMES
+from benchmarks.cost import measure
 from benchmarks.imrc import jobs as imrc
 from benchmarks.jobs import RUNS, Job
 from benchmarks.l3 import jobs as l3
@@ -88,17 +88,7 @@ def gather_tables() -> None:
 
 def lit_rl(*arguments: str, status: int = 0) -> Record:
     """Run a command, and return what the whole process cost, imports and helpers included."""
-    start = time.perf_counter()
-    command = [sys.executable, "-m", "lit_rl", *arguments]
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
-    _, ended, usage = os.wait4(process.pid, 0)
-    if os.waitstatus_to_exitcode(ended) != status:
-        raise RuntimeError(f"failed: {' '.join(command)}")
-    return {
-        "cpu_seconds": usage.ru_utime + usage.ru_stime,
-        "wall_seconds": time.perf_counter() - start,
-        "peak_megabytes": usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10),
-    }
+    return measure([sys.executable, "-m", "lit_rl", *arguments], status)
 
 
 def ship(checkpoint: Path, shipped: Path) -> None:

@@ -1,7 +1,6 @@
 """How fast iMRC trains, and how `lit-rl ask` grows with its document."""
 
 import time
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -37,8 +36,7 @@ def passages() -> bytes:
 
 def asking(folder: Path) -> list[Record]:
     """Whole commands, on SQuAD's training passages with the answer at their very end."""
-    with ProcessPoolExecutor(1) as pool:  # A child's peak memory is at least that of its parent.
-        text = pool.submit(passages).result()
+    text = passages()
     path, records = folder / "document.txt", []
     for megabytes in MEGABYTES:
         start = text[: int(megabytes * 1e6)].decode(errors="ignore")
