@@ -9,6 +9,7 @@ import os
 import subprocess
 import sys
 import time
+from resource import struct_rusage
 
 
 def measure(command: list[str], status: int = 0) -> dict[str, float]:
@@ -19,6 +20,10 @@ def measure(command: list[str], status: int = 0) -> dict[str, float]:
     return dict(cost)
 
 
+def peak_megabytes(usage: struct_rusage) -> float:
+    return usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+
+
 def _run(command: list[str]) -> tuple[int, dict[str, float]]:
     start = time.perf_counter()
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
@@ -26,7 +31,7 @@ def _run(command: list[str]) -> tuple[int, dict[str, float]]:
     return os.waitstatus_to_exitcode(ended), {
         "cpu_seconds": usage.ru_utime + usage.ru_stime,
         "wall_seconds": time.perf_counter() - start,
-        "peak_megabytes": usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10),
+        "peak_megabytes": peak_megabytes(usage),
     }
 
 

@@ -1,11 +1,10 @@
 """How fast programs of 100 ops are scored and learned from, and whether memory stays flat."""
 
-import resource
-import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
+from resource import RUSAGE_SELF, getrusage
 from tempfile import TemporaryDirectory
 
 import numpy as np
@@ -16,6 +15,7 @@ from lit_rl.datamodules.bf.interpreter import Scorer
 from lit_rl.datamodules.bf.language import OPS, Rules
 
 import lit_rl
+from benchmarks.cost import peak_megabytes
 from benchmarks.store import Record, save
 
 LENGTH = 100
@@ -55,15 +55,11 @@ def learning(config: str) -> Record:
     with TemporaryDirectory() as folder:
         options |= {"trainer.enable_progress_bar": False, "run_dir": folder}
         lit_rl.build(f"brain-coder/{config}", options | {"collector.budget": budget // 4}).fit()
-        early = _peak_megabytes()
+        early = peak_megabytes(getrusage(RUSAGE_SELF))
         further = {"collector.budget": budget // 4 + budget}
         rate = _rate(budget, lit_rl.load(f"{folder}/checkpoints/last.ckpt", further).fit)
-    return {"per_hour": 3600 * rate, "early_megabytes": early, "megabytes": _peak_megabytes()}
-
-
-def _peak_megabytes() -> float:
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return peak / (2**20 if sys.platform == "darwin" else 2**10)
+    late = peak_megabytes(getrusage(RUSAGE_SELF))
+    return {"per_hour": 3600 * rate, "early_megabytes": early, "megabytes": late}
 
 
 def main() -> None:
