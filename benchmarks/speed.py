@@ -14,12 +14,12 @@ import numpy as np
 import pytorch_lightning as pl
 import textworld
 import torch
-from lit_rl.datamodules.cooking.engine import CookingGame
-from lit_rl.datamodules.cooking.games import Launcher
+from lit_rl.datamodules.cooking.games import textworld_games
 from lit_rl.datamodules.cooking.generator import generate
 from lit_rl.datamodules.cooking.options import LEVELS, GameOptions
 from lit_rl.datamodules.cooking.seeds import textworld_seeds
-from lit_rl.datamodules.cooking.textworld_games import textworld_games
+from lit_rl.datamodules.cooking_engine.engine import CookingGame
+from lit_rl.datamodules.textworld.games import Launcher
 from textworld.challenges.tw_cooking import cooking
 
 import lit_rl

@@ -112,8 +112,8 @@ def tiny_language_model(tmp_path_factory, tiny_reader):
 def cooking_files():
     """Twelve of TextWorld's own game files, of level 1."""
     pytest.importorskip("textworld")
+    from lit_rl.datamodules.cooking.games import textworld_games
     from lit_rl.datamodules.cooking.options import LEVELS
-    from lit_rl.datamodules.cooking.textworld_games import textworld_games
     from lit_rl.datamodules.textworld_bridge.client import Worker
 
     return [game.path for game in textworld_games(Worker(), LEVELS[1], "train", range(99), 12)]

@@ -3,10 +3,10 @@
 import random
 from collections import namedtuple
 
-from lit_rl.datamodules.cooking.engine import CookingGame
-from lit_rl.datamodules.cooking.games import Launcher
+from lit_rl.datamodules.cooking.games import textworld_games
 from lit_rl.datamodules.cooking.options import GameOptions
-from lit_rl.datamodules.cooking.textworld_games import textworld_games
+from lit_rl.datamodules.cooking_engine.engine import CookingGame
+from lit_rl.datamodules.textworld.games import Launcher
 
 VERBS = """take take take get drop put insert open close go eat drink cook cook slice dice chop
     examine look x read enter remove throw hold cut prepare pick shut wear push unlock""".split()

@@ -60,7 +60,7 @@ def test_worlds_never_import_the_bare_name():
         "lit_rl.text.answers",
         "lit_rl.datamodules.tables.quantities",
         "lit_rl.datamodules.tables.wording",
-        "lit_rl.datamodules.cooking.engine",
+        "lit_rl.datamodules.cooking_engine.engine",
         "lit_rl.datamodules.bf.interpreter",
     ],
 )

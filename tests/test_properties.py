@@ -16,9 +16,9 @@ from hypothesis import strategies as st
 from lit_rl.datamodules.bf import plain
 from lit_rl.datamodules.bf.interpreter import REASONS, Scorer
 from lit_rl.datamodules.bf.language import OPS, Case, Rules, encode
-from lit_rl.datamodules.cooking.engine import CookingGame
 from lit_rl.datamodules.cooking.generator import generate
 from lit_rl.datamodules.cooking.options import LEVELS
+from lit_rl.datamodules.cooking_engine.engine import CookingGame
 from lit_rl.datamodules.qait import QaitData
 from lit_rl.datamodules.qait.engine import QaitGame
 from lit_rl.datamodules.tables.examples import Example, TableQuestion

@@ -1,4 +1,4 @@
-"""TextWorld's cooking games: engine, generator, file readers and datamodules."""
+"""TextWorld's cooking games: their generators, GATA's recordings and the datamodules."""
 
 from typing import TYPE_CHECKING
 

@@ -1,27 +1,23 @@
-"""The LightningDataModule of cooking games, and of any other TextWorld games in a folder."""
+"""The LightningDataModule of cooking games."""
 
-from collections.abc import Collection, Sequence
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
 from typing import Any, Literal
 
-from lit_rl.acting import BatchedEnv
-from lit_rl.core.errors import require, require_extra
-from lit_rl.core.records import Spec, Task
+from lit_rl.core.errors import require
 from lit_rl.core.splits import Split, task_counts
-from lit_rl.io.files import expanded
-from lit_rl.loop import TaskDataModule
 
-from ..textgame.engine import VERSION
-from ..textgame.env import Game, TextGameEnv
-from .folders import GameFolder
-from .games import GameEntry, Launcher, builtin_game
-from .options import Foods, level_name, level_options
+from ..textworld.datamodule import Engine, TextWorldData
+from ..textworld.folders import GameFolder
+from ..textworld.games import GameEntry
+from .games import builtin_game, textworld_games
+from .options import RL_LEVELS, Foods, level_name, level_options
 from .seeds import builtin_seeds, textworld_seeds
-from .spec import make_spec
-from .textworld_games import textworld_games
+
+_LEVEL_FOLDER = re.compile(r"difficulty_level_(\d+)")
 
 
 @dataclass(frozen=True)
@@ -41,7 +37,7 @@ class SplitOptions:
         require(self.textworld >= 0, "a split's count of TextWorld games cannot be negative")
 
 
-class CookingData(TaskDataModule):
+class CookingData(TextWorldData):
     """Cooking games from our generator, from TextWorld's, or from a folder.
 
     The task is that of GATA (Adhikari et al., 2020): https://arxiv.org/abs/2002.09127
@@ -74,7 +70,7 @@ class CookingData(TaskDataModule):
         levels: Sequence[int | str] | int | str = (1, 2, 3, 4),
         generator: Literal["builtin", "textworld"] | None = "builtin",
         games: Path | None = None,
-        engine: Literal["auto", "textworld"] = "auto",
+        engine: Engine = "auto",
         train_tasks: int = 100,
         valid_tasks: int = 20,
         test_tasks: int = 100,
@@ -88,92 +84,32 @@ class CookingData(TaskDataModule):
         word_vectors: Path | None = None,
         allow_seen: bool = False,
     ) -> None:
-        super().__init__(allow_seen)
         levels = str(levels).split(",") if isinstance(levels, int | str) else levels
         require(len(levels) > 0, "give at least one level")
-        games = games or None
-        require(bool(generator or games), "name a folder of TextWorld games with --data.games DIR")
-        require(min(train_max_steps, max_steps) > 0, "step limits must be positive")
-        if engine == "textworld":
-            require_extra("textworld", "--data.engine textworld")
-            require(
-                games is not None or generator == "textworld",
-                "--data.engine textworld cannot play built-in games: "
-                "add --data.generator textworld or --data.games DIR",
-            )
+        self.generator, self._generates = generator, generator is not None
+        limits = train_max_steps, max_steps
+        super().__init__(games, engine, train_tasks, *limits, vocabulary, word_vectors, allow_seen)
+        require(
+            engine != "textworld" or self.games is not None or generator == "textworld",
+            "--data.engine textworld cannot play built-in games: "
+            "add --data.generator textworld or --data.games DIR",
+        )
         self.levels = list(dict.fromkeys(map(level_options, levels)))
-        self.generator, self.games = generator, None if games is None else expanded(games)
-        self.train_max_steps, self.max_steps = train_max_steps, max_steps
         self._counts, self._test_on = task_counts(train_tasks, valid_tasks, test_tasks), test_on
         self._options = {"train": train, "valid": valid, "test": test}
-        self._folder = self.games and GameFolder(self.games, self.levels, train_tasks)
-        self._vocabulary, self._word_vectors = vocabulary, word_vectors
-        self._launcher = Launcher(real=engine == "textworld")
-        self._splits: dict[Split, list[GameEntry]] = {}
-        self._by_id: dict[str, GameEntry] = {}
+        wanted = [*map(level_name, self.levels)]
+        self._folder = self.games and GameFolder(self.games, train_tasks, _level_of, wanted)
 
-    @cached_property
-    def spec(self) -> Spec:
-        return make_spec(self._games("train"), self._vocabulary, self._word_vectors)
+    def _source(self) -> dict[str, Any]:
+        if self.games is not None:
+            return super()._source()
+        levels = [level_name(level) for level in self.levels]
+        foods = {split: options.foods for split, options in self._options.items()}
+        return {"games": self.generator, "levels": levels, "foods": foods}
 
-    @property
-    def conditions(self) -> dict[str, Any]:
-        in_process = not self._launcher.real and any(g.scenario for g in self._by_id.values())
-        source: dict[str, Any] = {"games": str(Path(self.games or "").absolute())}
-        if self.games is None:
-            levels = [level_name(level) for level in self.levels]
-            foods = {split: options.foods for split, options in self._options.items()}
-            source = {"games": self.generator, "levels": levels, "foods": foods}
-        engine = f"cooking-v{VERSION}" if in_process else "textworld"
-        return source | {"engine": engine, "max_steps": self.max_steps}
-
-    def tasks(self, split: Split) -> list[Task]:
-        return [game.task for game in self._games(split)]
-
-    def left_out(self, split: Split) -> dict[str, int]:
-        return self._folder.left_out(split) if self._folder else {}
-
-    def unseen_tasks(self, seen: Collection[str]) -> Sequence[Task]:
-        return super().unseen_tasks({*seen, *self._seen_worlds(seen)})
-
-    def make_env(self, training: bool) -> BatchedEnv:
-        limit = self.train_max_steps if training else self.max_steps
-        return BatchedEnv(partial(TextGameEnv, self._start, limit))
-
-    def check(self, command: str, seen: Collection[str]) -> None:
-        super().check(command, seen)
-        if command == "fit" and self._folder:
-            self._folder.check()
-        for split in ("train", "valid") if command == "fit" else (self.judged,):
-            self._launcher.prepare(self._games(split))
-
-    def setup(self, stage: str) -> None:
-        super().setup(stage)
-        if stage in ("test", "predict") and self.trainer is not None:
-            self._agent.seen_tasks |= self._seen_worlds(self._agent.seen_tasks)
-
-    def teardown(self, stage: str) -> None:
-        self._launcher.worker.close()
-
-    def on_exception(self, exception: BaseException) -> None:
-        """Lightning then calls no `teardown`."""
-        self._launcher.worker.close()
-
-    def _seen_worlds(self, seen: Collection[str]) -> set[str]:
-        """An id without quests, as format 1 stored for every game, stands for any quests."""
-        return {game.task.id for game in self._games("test") if game.world_id in seen}
-
-    def _start(self, task: Task) -> Game:
-        return self._launcher.start(self._by_id[task.id])
-
-    def _games(self, split: Split) -> list[GameEntry]:
-        if split not in self._splits:
-            games = self._folder.games(split) if self._folder else self._generate(split)
-            self._splits[split] = games
-            self._by_id |= {game.task.id: game for game in games}
-        return self._splits[split]
-
-    def _generate(self, split: Split) -> list[GameEntry]:
+    def _load(self, split: Split) -> list[GameEntry]:
+        if self.games is not None:
+            return super()._load(split)
         options, worker = self._options[split], self._launcher.worker
         all_real, count = self.generator == "textworld", self._counts[split]
         split = self._test_on if split == "test" else split
@@ -184,3 +120,10 @@ class CookingData(TaskDataModule):
             if real := count if all_real else options.textworld:
                 games += textworld_games(worker, level, options.foods, textworld_seeds(split), real)
         return games
+
+
+def _level_of(path: Path) -> str:
+    """By its folder in GATA's rl.0.2 layout. Empty for any other path."""
+    match = next(filter(None, map(_LEVEL_FOLDER.fullmatch, path.parts)), None)
+    level = match and RL_LEVELS.get(int(match[1]))
+    return level_name(level) if level else ""

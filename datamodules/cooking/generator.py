@@ -2,13 +2,13 @@
 
 from random import Random
 
+from ..cooking_engine.scenario import Condition, Ingredient, Quest, Scenario
 from ..textgame.food import COOKINGS, CUTS
 from ..textgame.layout import PLAYER_ID, Entity, Passage, WorldLayout
 from . import prose
 from .catalogue import ADJOINING, FOODS, FURNITURE, Food, Preparation, preparations
 from .house import Plan, draw_plan
 from .options import Foods, GameOptions
-from .scenario import Condition, Ingredient, Quest, Scenario
 from .walkthrough import plan_walkthrough
 
 VERSION = 1

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from random import Random
 
+from ..cooking_engine.scenario import Ingredient
 from ..textgame.food import CUT_VERB
 from ..textgame.room_prose import RoomProse
-from .scenario import Ingredient
 
 _OBJECTIVES = (
     "It is time to eat. The cookbook in the kitchen has a recipe: follow it, then eat the meal.",

@@ -13,7 +13,7 @@ from lit_rl.io.files import parse_json, read_json
 from lit_rl.text.graph_commands import VERBS, Edit, apply
 from lit_rl.text.triples import RELATIONS, Graph, Triple
 
-from .games import refusing_damage
+from ..textworld.games import refusing_damage
 
 _FIRST_COMMAND = "restart"
 

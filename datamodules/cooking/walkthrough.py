@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
+from ..cooking_engine.scenario import Ingredient
 from ..textgame.food import CUT_VERB
 from ..textgame.layout import PLAYER_ID, WorldLayout
 from .house import Plan, route
-from .scenario import Ingredient
 
 
 def plan_walkthrough(

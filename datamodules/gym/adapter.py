@@ -125,12 +125,16 @@ def _graph(given: Any, owner: str, is_over: bool) -> frozenset[tuple[str, ...]]:
 
 def folded_name(given: Any) -> str:
     """In lower case, as the tokens of a text are."""
+    return _name(given).lower()
+
+
+def _name(given: Any) -> str:
     text = given if type(given) is str else _text(given)
-    return " ".join((str(given) if text is None else text).lower().split())
+    return " ".join((str(given) if text is None else text).split())
 
 
 def _answer(given: Any, owner: str, is_over: bool) -> str | None:
-    return None if given is None else folded_name(given)
+    return None if given is None else _name(given)
 
 
 _LABELS = {_COMMANDS: _commands, "seen_graph": _graph, "full_graph": _graph, "answer": _answer}

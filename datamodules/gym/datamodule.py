@@ -14,11 +14,13 @@ from lit_rl.core.errors import require
 from lit_rl.core.records import Spec, Task
 from lit_rl.core.splits import SPLITS, Split, split_seed
 
+from ..sampled_spec import make_spec, random_play
 from .adapter import TextAdapter, folded_name
 from .checked import CheckedEnv, require_distinct
 from .making import make_named, plain_options, versioned
 from .pooled_data import EVAL_ENVS, PooledData
-from .spec import make_spec, random_play
+
+_SPEC_LABELS = "admissible_commands", "seen_graph", "full_graph", "answer"
 
 
 class GymData(PooledData):
@@ -91,7 +93,7 @@ class GymData(PooledData):
     def spec(self) -> Spec:
         tasks = self.tasks("train")[: self._spec_episodes]
         with closing(self._adapter()) as env:
-            episodes = [[*random_play(env, task)] for task in tasks]
+            episodes = [[*random_play(env, task, _SPEC_LABELS)] for task in tasks]
         return make_spec(episodes, self._relations, self._common_names)
 
     @property

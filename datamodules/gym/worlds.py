@@ -21,6 +21,7 @@ WORLDS = {
     "lit_rl/Imrc-v1": "lit_rl.datamodules.imrc.ImrcData",
     "lit_rl/Bf-v1": "lit_rl.datamodules.bf.BfData",
     "lit_rl/Tables-v1": "lit_rl.datamodules.tables.TableData",
+    "lit_rl/Alfworld-v1": "lit_rl.datamodules.alfworld.games.AlfworldGames",
 }
 """By its id, each text world's datamodule. The version is that of its engine."""
 

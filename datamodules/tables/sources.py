@@ -1,19 +1,14 @@
 """Where each split's questions come from."""
 
 import warnings
-import zlib
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from tarfile import TarError
-from tempfile import TemporaryDirectory
 from typing import Literal
-from zipfile import BadZipFile
 
-from lit_rl.core.errors import UserError, require
+from lit_rl.core.errors import require
 from lit_rl.core.splits import SPLITS, Split
-from lit_rl.io.downloads import ADVICE, fetch, unpack
+from lit_rl.io.downloads import fetch_folder
 from lit_rl.io.files import cache_dir
 
 from . import builtin, user_questions, wikisql, wtq
@@ -155,21 +150,7 @@ def _downloaded(dataset: str) -> Path:
     folder, url = cache_dir() / dataset, ARCHIVES[dataset]
     is_layout = wtq.is_layout if dataset == "wtq" else wikisql.is_layout
     if not folder.exists():
-        _fetch(url, folder)
+        fetch_folder({url: SHA256.get(url.rpartition("/")[2])}, folder)
     found = next(filter(is_layout, (folder, *sorted(folder.glob("*/")))), None)
     require(found is not None, f"{folder}: does not hold {dataset}: delete it, to download anew")
     return found or folder
-
-
-def _fetch(url: str, folder: Path) -> None:
-    """The folder appears only once it is whole."""
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=folder.parent) as work:
-        fetch(url, SHA256.get(url.rpartition("/")[2]), Path(work, "archive"))
-        try:
-            unpack(Path(work, "archive"), Path(work, "unpacked"), url)
-        except (OSError, EOFError, BadZipFile, TarError, zlib.error) as error:
-            cause = getattr(error, "strerror", None) or "the archive is damaged"
-            raise UserError(f"cannot download {url} ({cause}): {ADVICE}") from error
-        with suppress(OSError):  # Another process may have been quicker.
-            Path(work, "unpacked").rename(folder)

@@ -44,10 +44,15 @@ class SingleEnv(Protocol):
 
 
 class BatchedEnv(Env):
-    """Keeps an environment for each row, until it is closed or dropped."""
+    """Keeps an environment for each row, until it is closed or dropped.
 
-    def __init__(self, make_env: Callable[[], SingleEnv]) -> None:
-        self._make_env = make_env
+    Args:
+        make_env: Makes one.
+        capacity: The most rows that should be played at once. `rollout` plays more in turns.
+    """
+
+    def __init__(self, make_env: Callable[[], SingleEnv], capacity: int | None = None) -> None:
+        self._make_env, self.capacity = make_env, capacity
         self._envs: list[SingleEnv] = []
         weakref.finalize(self, close_all, self._envs)
 

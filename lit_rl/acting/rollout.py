@@ -34,6 +34,11 @@ def rollout(
     """
     if isinstance(seeds, int):
         seeds = [seeds << 32 | zlib.crc32(task.id.encode(), task.seed) for task in tasks]
+    if len(tasks) > (most := getattr(env, "capacity", None) or len(tasks)):
+        turns = (slice(start, start + most) for start in range(0, len(tasks), most))
+        return Round.joined(
+            [rollout(actor, env, tasks[turn], seeds[turn], transcript, labels) for turn in turns]
+        )
     rngs = RowGenerators(seeds)
     state = actor.initial_state(len(tasks))
     views, choices, rewards, observed, acted, recorded = (_Tape() for _ in range(6))

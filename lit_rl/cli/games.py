@@ -10,25 +10,39 @@ from typing import Any, NamedTuple, Protocol, get_args
 from lit_rl.core.errors import require
 from lit_rl.core.records import Spec, Task
 from lit_rl.core.splits import split_seed
-from lit_rl.datamodules.cooking.games import Launcher, builtin_game, read_game
+from lit_rl.datamodules.alfworld.env import MAX_STEPS as ALFWORLD_STEPS
+from lit_rl.datamodules.alfworld.env import AlfworldEnv
+from lit_rl.datamodules.alfworld.files import read_game as read_alfworld_game
+from lit_rl.datamodules.alfworld.games import builtin_game as builtin_room
+from lit_rl.datamodules.alfworld.scene import TaskType
+from lit_rl.datamodules.cooking.games import builtin_game
 from lit_rl.datamodules.cooking.options import level_options
 from lit_rl.datamodules.imrc import builtin, engine
 from lit_rl.datamodules.imrc.corpus import checked, read_corpus
 from lit_rl.datamodules.imrc.documents import read_question
 from lit_rl.datamodules.imrc.env import SearchEnv
 from lit_rl.datamodules.imrc.records import PassageQuestion
+from lit_rl.datamodules.java.env import JavaEnv
+from lit_rl.datamodules.java.express import ExpressGames
+from lit_rl.datamodules.java.science import ScienceGames
 from lit_rl.datamodules.qait import spec as qait_spec
 from lit_rl.datamodules.qait.engine import QaitGame
 from lit_rl.datamodules.qait.env import MAX_STEPS, QaitEnv
 from lit_rl.datamodules.qait.options import KINDS, Mode, Setting, question_kind
 from lit_rl.datamodules.textgame.env import TextGameEnv
+from lit_rl.datamodules.textworld.games import Launcher, read_game
+from lit_rl.io.data_options import comma_list, require_choice
 from lit_rl.io.files import expanded
 from lit_rl.systems.imrc.idf import DocumentSpec
 from lit_rl.text.specs import NameSpec, QuestionSpec
 
 _LEVEL = re.compile(r"(level-|rl-)?\d+|(recipe|take|go)\d+(\+\w+)*")
 _QUESTION = re.compile(rf"qait/([\w-]*)|({'|'.join(KINDS)})")
-_COOKING_STEPS = 100
+_ROOM = re.compile(r"alfworld(?:/(\w*))?")
+_JAVA = re.compile(r"(express|scienceworld)(?:/([\w-]*))?")
+_COOKING_STEPS, _JAVA_STEPS = 100, {"express": 50, "scienceworld": 100}
+_RULES = "mode", "map", "memory", "questions", "engine", "wording", "parameters"
+"""The options that only some games take."""
 
 
 class Playable(Protocol):
@@ -60,16 +74,22 @@ def choose_game(options: Namespace, spec: Spec) -> ChosenGame:
     name, path = options.game, expanded(options.game)
     is_file = path.exists()
     if options.question is not None or (name == "imrc" and not path.is_file()):
-        _refuse(options, "a document", "map", "engine")
+        _allow(options, "a document", "mode", "memory", "questions")
         return search_game(_document_question(options), options, spec)
     if not is_file and (match := _QUESTION.fullmatch(name)):
-        _refuse(options, "a question about a house", "memory", "questions", "engine")
+        _allow(options, "a question about a house", "mode", "map")
         return _house_question(match[2] or match[1], options, spec)
-    _refuse(options, "a TextWorld game", "mode", "map", "memory", "questions")
     require(
         not QuestionSpec.fits(spec),
         f"{options.ckpt_path} was made for questions: try `lit-rl play qait/location` or `imrc`",
     )
+    if ".tw-pddl" in path.name or (_ROOM.fullmatch(name) and not path.is_file()):
+        _allow(options, "an ALFWorld game", "wording")
+        return _alfworld_game(options)
+    if not path.is_file() and (match := _JAVA.fullmatch(name)):
+        _allow(options, f"a game of {match[1]}", "parameters")
+        return _java_game(match[1], match[2] or "", options)
+    _allow(options, "a TextWorld game", "engine")
     if not is_file and _LEVEL.fullmatch(name):
         entry = builtin_game(level_options(name), "test", split_seed("test", options.seed))
     else:
@@ -92,7 +112,7 @@ def search_game(question: PassageQuestion, options: Namespace, spec: Spec) -> Ch
 
 def _document_question(options: Namespace) -> PassageQuestion:
     if options.question is not None:
-        _refuse(options, "a question of your own", "questions")
+        _allow(options, "a question of your own", "mode", "memory")
         return read_question(options.question, expanded(options.game))
     file = options.questions
     corpus = read_corpus(expanded(file)) if file else checked(builtin.entries("test"))
@@ -111,6 +131,42 @@ def _house_question(kind: str, options: Namespace, spec: Spec) -> ChosenGame:
     return ChosenGame(task, start, make_env, start().objective)
 
 
-def _refuse(options: Namespace, game: str, *names: str) -> None:
-    for name in names:
-        require(getattr(options, name) in (None, "auto"), f"{game} takes no --{name}")
+def _alfworld_game(options: Namespace) -> ChosenGame:
+    """A file, or the built-in test room of that number."""
+    if match := _ROOM.fullmatch(options.game):
+        types = get_args(TaskType)
+        task_type: Any = match[1] or types[options.seed % len(types)]
+        require_choice("an ALFWorld task type", task_type, TaskType)
+        name, game, _ = builtin_room("test", options.seed, task_type)
+    else:
+        path = expanded(options.game)
+        name, game = path.absolute().parent.name, read_alfworld_game(path)
+    start = partial(game.start, options.wording)
+    make_env = partial(AlfworldEnv, lambda task: start(), None, options.max_steps or ALFWORLD_STEPS)
+    return ChosenGame(Task(game.id, name=name), start, make_env)
+
+
+def _java_game(world: str, name: Any, options: Namespace) -> ChosenGame:
+    """The test split's game of that number."""
+    given = comma_list(options.parameters or "")
+    games: ExpressGames | ScienceGames
+    if world == "express":
+        pairs = [re.fullmatch(r"(\w+)\s*=\s*(-?\d+)", pair) for pair in given]
+        require(all(pairs), "--parameters must be like numLocations=5,includeDoors=0")
+        games = ExpressGames(name, {pair[1]: int(pair[2]) for pair in pairs if pair})
+        task = games.task("test", options.seed)
+    else:
+        require(bool(name), "name a task, as in scienceworld/boil")
+        games = ScienceGames([name], given, jvms=1)
+        tasks = games.tasks("test", None)
+        require(options.seed < len(tasks), f"--seed must be 0 to {len(tasks) - 1}")
+        task = tasks[options.seed]
+    start: Any = partial(games.start, games.pool.seat(0), task)
+    make_env = partial(JavaEnv, lambda task: start(), options.max_steps or _JAVA_STEPS[world])
+    return ChosenGame(task, start, make_env)
+
+
+def _allow(options: Namespace, game: str, *names: str) -> None:
+    for name in _RULES:
+        is_given = getattr(options, name) not in (None, "auto")
+        require(name in names or not is_given, f"{game} takes no --{name}")

@@ -13,6 +13,7 @@ from lit_rl.cli.loading import load_agent
 from lit_rl.core.display import printable
 from lit_rl.core.errors import UserError, require
 from lit_rl.core.turns import Turn, describe
+from lit_rl.datamodules.alfworld.scene import Wording
 from lit_rl.datamodules.imrc import engine as imrc
 from lit_rl.datamodules.qait.options import Map, Mode
 from lit_rl.datamodules.textgame.env import EngineFailure
@@ -24,7 +25,9 @@ def run(command: str, arguments: list[str]) -> None:
     add = parser.add_argument
     add(
         "game",
-        help="a TextWorld .json or .z8 file; a cooking level, such as level-4; a question about a "
+        help="a TextWorld .json or .z8 file; a cooking level, such as level-4; an ALFWorld "
+        ".tw-pddl file; alfworld or alfworld/heat, for a built-in room; express/GAME; "
+        "scienceworld/TASK; a question about a "
         "house: qait/location, qait/existence or qait/attribute; imrc, for one about a passage; "
         "or a text file, with --question",
     )
@@ -36,6 +39,8 @@ def run(command: str, arguments: list[str]) -> None:
     add("--ckpt_path", help="the agent that plays: a checkpoint or zoo:NAME")
     add("--json", action="store_true", help="print one JSON object for each reply")
     add("--engine", choices=["auto", "textworld"], default="auto", help="as in --data.engine")
+    add("--wording", choices=get_args(Wording), help="ALFWorld's, as in --data.wording")
+    add("--parameters", help="Express's, as a=1,b=2; or ScienceWorld's simplifications, as a,b")
     options = watching.parse(parser, arguments)
     require(options.ckpt_path or not options.html, "--html shows an agent's game: add --ckpt_path")
 

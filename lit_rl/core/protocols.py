@@ -60,6 +60,7 @@ class Env(Protocol[Observation, _Taken]):
     """A batch of episodes in lockstep. A row that has ended is not stepped again.
 
     One that remembers anything from round to round is also `Stateful`, and checkpoints keep it.
+    One with a `capacity` is given at most that many tasks at a time.
     """
 
     def reset(self, tasks: Sequence[Task], labels: Collection[str]) -> Step[Observation]:

@@ -192,6 +192,23 @@ class Round(Sequence[Episode]):
     labels: Columns
     """[S + B]"""
 
+    @classmethod
+    def joined(cls, rounds: Sequence["Round"]) -> "Round":
+        """The episodes of each, one after another. They have the same columns, but for outcomes."""
+        views = [part.views for part in rounds if part.views is not None]
+        outcomes = [outcome_of(part.outcomes, row) for part in rounds for row in range(len(part))]
+        return cls(
+            tasks=[task for part in rounds for task in part.tasks],
+            lengths=np.concatenate([part.lengths for part in rounds]),
+            views=np.concatenate(views) if views else None,
+            terminated=np.concatenate([part.terminated for part in rounds]),
+            outcomes=outcome_columns(outcomes),
+            **{
+                name: joined([getattr(part, name) for part in rounds])
+                for name in ("choices", "rewards", "observations", "actions", "labels")
+            },
+        )
+
     def __len__(self) -> int:
         return len(self.tasks)
 

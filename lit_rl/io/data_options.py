@@ -1,6 +1,7 @@
 """Checks of a datamodule's options, which from Python have passed through no parser."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, get_args
 
@@ -14,6 +15,12 @@ def optional_path(name: str, given: str | Path | None) -> Path | None:
     is_path = isinstance(given, str | os.PathLike) and given != ""
     require(is_path, f"{name} must be a path: {given!r}")
     return expanded(given)
+
+
+def comma_list(given: Sequence[str] | str) -> list[str]:
+    """A list of names, which may be given as one text with commas."""
+    names = given.split(",") if isinstance(given, str) else map(str, given)
+    return [name.strip() for name in names if name.strip()]
 
 
 def require_choice(name: str, given: Any, literal: Any) -> None:

@@ -4,7 +4,11 @@ import io
 import tarfile
 import time
 import zipfile
+import zlib
+from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import pooch
@@ -33,6 +37,21 @@ def fetch(url: str, sha256: str | None, path: Path) -> None:
                 cause += f", after {tries} tries" * (tries > 1)
                 raise UserError(f"cannot download {url} ({cause}): {ADVICE}") from error
             time.sleep(pause)
+
+
+def fetch_folder(archives: Mapping[str, str | None], folder: Path) -> None:
+    """Unpack archives, given by address and checksum. The folder appears only once it is whole."""
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=folder.parent) as work:
+        for number, (url, sha256) in enumerate(archives.items()):
+            fetch(url, sha256, archive := Path(work, f"archive-{number}"))
+            try:
+                unpack(archive, Path(work, "unpacked"), url)
+            except (OSError, EOFError, zipfile.BadZipFile, tarfile.TarError, zlib.error) as error:
+                cause = getattr(error, "strerror", None) or "the archive is damaged"
+                raise UserError(f"cannot download {url} ({cause}): {ADVICE}") from error
+        with suppress(OSError):  # Another process may have been quicker.
+            Path(work, "unpacked").rename(folder)
 
 
 def has_checksum(path: Path, sha256: str) -> bool:

@@ -1,5 +1,6 @@
 """What a text world tells agents about itself. Submodules list these classes in `requires`."""
 
+import re
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -61,6 +62,7 @@ class QuestionSpec(TypedSpec):
         verbs: The verbs of the search for the answer.
         answers: Yes, no, and the training answers that are no node of the graph. None stands for
             QAit's rule: a node answers a where-question, and yes or no answers any other.
+        spellings: The training answers as the world spells them, if any has a capital.
     """
 
     describes = "questions to answer"
@@ -68,6 +70,19 @@ class QuestionSpec(TypedSpec):
 
     verbs: Sequence[str]
     answers: Sequence[str] | None = None
+    spellings: Sequence[str] | None = None
+
+    def spelled(self, answer: str, texts: Sequence[str]) -> str:
+        """An answer in lower case, as the world would spell it after showing those texts."""
+        if not (known := self.spellings):
+            return answer
+        if trained := [spelling for spelling in known if spelling.lower() == answer]:
+            return trained[0]
+        pattern = re.compile(rf"(?<!\w){re.escape(answer)}(?!\w)", re.IGNORECASE)
+        read = [found for text in texts for found in pattern.findall(text) if found != answer]
+        if all(map(str.isupper, known)):
+            return answer.upper()
+        return read[-1] if read else answer.title() if all(map(str.istitle, known)) else answer
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 import yaml
 from helpers import AGENTS, ROOT, TINY, few_tasks, metric_rows, results, smallest
-from lit_rl.datamodules.cooking.games import read_game
+from lit_rl.datamodules.textworld.games import read_game
 
 import lit_rl
 from lit_rl.experiment.shipped import CONFIGS, shipped_configs, shipped_sweeps

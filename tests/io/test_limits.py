@@ -21,7 +21,6 @@ import torch
 from helpers import ROOT
 from lit_rl.datamodules.bf.examples import read_examples
 from lit_rl.datamodules.birds.pickled_arrays import read_pickled_arrays
-from lit_rl.datamodules.cooking.games import read_game
 from lit_rl.datamodules.cooking.recording_files import read_recordings
 from lit_rl.datamodules.described.arrays import read_array
 from lit_rl.datamodules.imrc.corpus import read_corpus
@@ -31,6 +30,7 @@ from lit_rl.datamodules.tables import sheets
 from lit_rl.datamodules.tables.user_questions import read_questions
 from lit_rl.datamodules.tables.user_tables import Reader
 from lit_rl.datamodules.tables.wikisql import WikiSql
+from lit_rl.datamodules.textworld.games import read_game
 
 from lit_rl.cli.sweep.definition import read_sweep
 from lit_rl.core.errors import UserError

@@ -21,7 +21,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from lit_rl.datamodules.bf.examples import read_examples
 from lit_rl.datamodules.birds.files import read_birds
-from lit_rl.datamodules.cooking.games import read_game
 from lit_rl.datamodules.cooking.recording_files import read_recordings
 from lit_rl.datamodules.craft.cookbook import read_cookbook
 from lit_rl.datamodules.craft.sketches import read_sketches
@@ -34,6 +33,7 @@ from lit_rl.datamodules.strings.corpus import RuleCorpus
 from lit_rl.datamodules.tables import user_questions, wtq
 from lit_rl.datamodules.tables.user_tables import Reader
 from lit_rl.datamodules.tables.wikisql import WikiSql
+from lit_rl.datamodules.textworld.games import read_game
 
 from lit_rl.cli.sweep.definition import read_sweep
 from lit_rl.core.errors import UserError

@@ -7,9 +7,9 @@ import random
 import parity
 import pytest
 from helpers import REFERENCE_DATA
-from lit_rl.datamodules.cooking.engine import CookingGame
-from lit_rl.datamodules.cooking.games import Launcher, read_game
 from lit_rl.datamodules.cooking.recording_files import read_recordings
+from lit_rl.datamodules.cooking_engine.engine import CookingGame
+from lit_rl.datamodules.textworld.games import Launcher, read_game
 
 from lit_rl.io.word_files import word_spec
 from lit_rl.text.tokens import tokenise

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -60,11 +61,11 @@ class AnswerReplay:
         unearned = self.needs is not None and reward_part(episode, self.needs).sum() <= 0
         if unearned or reading is None or truth is None:
             return {}
-        try:
-            answer = reading.options.index(truth)
-        except ValueError:
-            return {}
-        return {"view": np.array([reading.view], dtype=object), "answer": np.array([answer])}
+        for spelling in (truth, truth.lower()) if isinstance(truth, str) else (truth,):
+            with suppress(ValueError):
+                answer = np.array([reading.options.index(spelling)])
+                return {"view": np.array([reading.view], dtype=object), "answer": answer}
+        return {}
 
 
 class Examples(NamedTuple):
@@ -83,13 +84,13 @@ class AnsweringActor(Actor[TextObservation, str]):
     """Where `searcher` stops, it answers instead. It notes its likeliest `answers`.
 
     Among the admissible commands, the searcher is offered a way to stop in place of any answers.
-    An answer that is listed there in another case is typed as it is listed.
+    An answer is typed as it is listed there, or else as `questions` spells it.
     """
 
     observation_type = HasText
 
-    def __init__(self, searcher: TextActor, answerer: Answerer) -> None:
-        self._searcher, self._answerer = searcher, answerer
+    def __init__(self, searcher: TextActor, answerer: Answerer, questions: QuestionSpec) -> None:
+        self._searcher, self._answerer, self._questions = searcher, answerer, questions
 
     @property
     def help(self) -> frozenset[str]:
@@ -126,8 +127,11 @@ class AnsweringActor(Actor[TextObservation, str]):
             for (index, reading), *top in zip(readings.items(), *best, strict=True):
                 pairs = [pair for pair in zip(*top, strict=True) if pair[0] > -math.inf]
                 ranked[index] = [(reading.options[at], math.exp(log_p)) for log_p, at in pairs]
-                command = f"{ANSWER} {ranked[index][0][0]}"
-                actions[index] = _as_listed(command, admissible.get(int(rows[index]), ()))
+                row = int(rows[index])
+                memory, listed = memories[row], admissible.get(row, ())
+                texts = [memory.situation.observation.goal, *(text for _, text in memory.trail)]
+                answer = self._questions.spelled(ranked[index][0][0], texts)
+                actions[index] = _as_listed(f"{ANSWER} {answer}", listed)
         column = object_array([readings.get(index) for index in range(len(actions))])
         return replace(
             decision,
@@ -178,7 +182,7 @@ class QuestionDQN(GraphDQN):
             self.training_aids |= reward_help([answers.needs])
 
     def player(self, explore: bool) -> Actor:
-        return AnsweringActor(self.searcher(explore), self.answerer)
+        return AnsweringActor(self.searcher(explore), self.answerer, QuestionSpec.of(self.spec))
 
     def training_step(self, batches: dict[str, Any], batch_idx: int) -> Tensor:
         """The TD loss of `lit_rl.loop.q_agent`, plus the answerer's cross-entropy."""

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 from helpers import TINY, copy_games, results
 from lit_rl.datamodules.cooking import CookingData
-from lit_rl.datamodules.cooking.engine import CookingGame
-from lit_rl.datamodules.cooking.games import read_game
+from lit_rl.datamodules.cooking_engine.engine import CookingGame
+from lit_rl.datamodules.textworld.games import read_game
 
 from lit_rl.core.errors import UserError
 

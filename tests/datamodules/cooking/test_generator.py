@@ -4,10 +4,10 @@ import random
 import pytest
 from lit_rl.datamodules.cooking import CookingData
 from lit_rl.datamodules.cooking.catalogue import FOODS, preparations
-from lit_rl.datamodules.cooking.engine import CookingGame
 from lit_rl.datamodules.cooking.generator import generate
 from lit_rl.datamodules.cooking.options import LEVELS, GameOptions, level_name, level_options
 from lit_rl.datamodules.cooking.seeds import builtin_seeds, textworld_seeds
+from lit_rl.datamodules.cooking_engine.engine import CookingGame
 
 from lit_rl.core.errors import UserError
 from lit_rl.core.splits import SPLITS

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from helpers import copy_games, results
 from lit_rl.datamodules.cooking import CookingData
-from lit_rl.datamodules.cooking.engine import CookingGame
+from lit_rl.datamodules.cooking_engine.engine import CookingGame
 
 from lit_rl.acting import WalkthroughActor, rollout
 from lit_rl.core.errors import UserError

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 from helpers import TINY, results
-from lit_rl.datamodules.cooking.games import Launcher, read_game
 from lit_rl.datamodules.textgame.env import TextGameEnv
+from lit_rl.datamodules.textworld.games import Launcher, read_game
 
 from lit_rl.acting import BatchedEnv, WalkthroughActor, rollout
 

@@ -125,8 +125,34 @@ class Capitals(Harbour):
         return self.observation(), self.info()
 
 
-def test_an_answer_is_typed_as_the_environment_spells_it():
-    options = SHORT | {"data.env": f"{__name__}.Capitals", "model.learning_rate": 0.006}
+class UnlistedCapitals(Capitals):
+    def info(self):
+        info = super().info()
+        searches = [line for line in info["admissible_commands"] if not line.startswith("answer")]
+        return info | {"admissible_commands": searches or ["wait"]}
+
+
+@pytest.mark.parametrize("world", ["Capitals", "UnlistedCapitals"])
+def test_an_answer_is_typed_as_the_environment_spells_it(world):
+    options = SHORT | {"data.env": f"{__name__}.{world}", "model.learning_rate": 0.006}
     experiment = lit_rl.build("gym/questions", options)
     experiment.fit()
     assert experiment.test()["metrics"]["test/score"] >= 0.9
+
+
+@pytest.mark.parametrize(
+    ("trained", "answer", "typed"),
+    [
+        (None, "mcgee", "mcgee"),
+        (["NASA", "yes"], "nasa", "NASA"),
+        (["NASA", "yes"], "yes", "yes"),
+        (["NASA", "yes"], "mcgee", "McGee"),
+        (["NASA", "yes"], "no", "no"),
+        (["RED", "BLUE"], "green", "GREEN"),
+        (["Ann Lee", "Bo"], "cy young", "Cy Young"),
+        (["Ann Lee", "Bo"], "mcgee", "McGee"),
+    ],
+)
+def test_a_new_answer_is_spelled_as_the_text_or_the_training_answers_are(trained, answer, typed):
+    texts = ["Yes, you see McGee. Green paint peels. Cy Young is not here."]
+    assert QuestionSpec([], [], trained).spelled(answer, texts) == typed

@@ -3,7 +3,7 @@
 import re
 import warnings
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -13,14 +13,12 @@ from lit_rl.core.splits import Split
 
 from .game_files import game_files, is_other_json
 from .games import STORY_SUFFIXES, GameEntry, read_game
-from .options import RL_LEVELS, GameOptions, level_name
 
 _FOLDER_NAMES: dict[Split, re.Pattern[str]] = {
     "train": re.compile(r"train(ing)?(_\d+|[_-]games)?", re.I),
     "valid": re.compile(r"(val|valid|validation|dev)([_-]games)?", re.I),
     "test": re.compile(r"test(ing)?([_-]games)?", re.I),
 }
-_LEVEL_FOLDER = re.compile(r"difficulty_level_(\d+)")
 _HELD_OUT_ONE_IN = 10
 
 
@@ -34,11 +32,24 @@ class GameFolder:
 
     A split without a folder of its own is held out of the training games, by a hash of each
     game's content, so that file names do not matter.
+
+    Args:
+        root: The folder.
+        train_count: Of folders such as train_20 and train_100, the nearest to this is taken.
+        level_of: The level of a game, by its path within the folder. Empty if it has none.
+        levels: Those to keep, in a folder that has any of them.
     """
 
-    def __init__(self, root: Path, levels: Sequence[GameOptions], train_count: int) -> None:
+    def __init__(
+        self,
+        root: Path,
+        train_count: int,
+        level_of: Callable[[Path], str] = lambda path: "",
+        levels: Sequence[str] = (),
+    ) -> None:
         require(root.exists(), f"{root}: no such folder")
         self._root, self._levels, self._train_count = root, levels, train_count
+        self._level_of = level_of
         self._read: dict[Split, _SplitGames] = {}
 
     def games(self, split: Split) -> list[GameEntry]:
@@ -115,7 +126,7 @@ class GameFolder:
         return self._read[split]
 
     def _read_games(self, paths: list[Path], place: Path) -> _SplitGames:
-        levels = {path: _level(path.relative_to(self._root)) for path in paths}
+        levels = {path: self._level_of(path.relative_to(self._root)) for path in paths}
         has_levels = any(level in self._levels for level in levels.values())
         if any(levels.values()) and not has_levels:
             warnings.warn(f"{place} has none of --data.levels: using all it has", stacklevel=2)
@@ -124,13 +135,13 @@ class GameFolder:
         left_out: Counter[str] = Counter()
         for path, level in levels.items():
             if has_levels and level not in self._levels:
-                left_out["of other levels"] += level is not None or _may_be_game(path)
+                left_out["of other levels"] += bool(level) or _may_be_game(path)
             elif path.suffix.lower() in STORY_SUFFIXES and path != self._root:
                 left_out["story file without its .json"] += 1
             else:
                 name = path.relative_to(self._root).as_posix() if stems[path.stem] > 1 else ""
                 try:
-                    game = read_game(path, level_name(level) if level else "", name)
+                    game = read_game(path, level, name)
                 except UserError:
                     if path != self._root and is_other_json(path):
                         continue
@@ -164,11 +175,6 @@ def _nearest_in_size(folders: Iterable[Path], count: int) -> list[Path]:
     sizes = {path: int(re.sub(r"\D", "", path.name) or count) for path in sorted(folders)}
     nearest = min(sizes.values(), key=lambda size: abs(size - count))
     return [path for path, size in sizes.items() if size == nearest]
-
-
-def _level(path: Path) -> GameOptions | None:
-    matches = filter(None, map(_LEVEL_FOLDER.fullmatch, path.parts))
-    return next((RL_LEVELS.get(int(match[1])) for match in matches), None)
 
 
 def _deal(games: list[GameEntry], held_out: list[str]) -> dict[str, list[GameEntry]]:

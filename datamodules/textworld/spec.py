@@ -14,7 +14,7 @@ from lit_rl.text.specs import NameSpec
 from lit_rl.text.tokens import tokenise
 from lit_rl.text.triples import EXIT, PLAYER, STATES
 
-from .engine import CookingGame
+from ..cooking_engine.engine import CookingGame
 from .games import GameEntry
 
 _COMMON = 0.6

@@ -1,0 +1,1 @@
+"""ALFWorld: its runs and tables, and our engine beside the real one."""
