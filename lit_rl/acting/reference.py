@@ -6,7 +6,9 @@ from typing import Any
 from lit_rl.core.errors import require
 from lit_rl.core.protocols import Actor, RowGenerators
 from lit_rl.core.records import Array, Decision, HasValidTokens, Percept, Spec, Step
-from lit_rl.text.commands import CommandFilter
+from lit_rl.text.commands import CommandFilter, draw_by_template
+
+LIST, EXPERT = "admissible_commands", "expert_command"
 
 
 class Script(Actor):
@@ -40,6 +42,40 @@ class RandomActor(Actor):
 
     def act(self, state: Any, rows: Array, rngs: RowGenerators) -> Decision:
         return Decision([state[row][rngs[row].integers(len(state[row]))] for row in rows])
+
+
+class ExpertActor(Actor):
+    """Types the expert's command, or else a random one: a template first, then one of its commands.
+
+    Args:
+        mistakes: The share of steps at which it does not follow the expert. At 0 it needs no
+            admissible commands, and at 1 no expert.
+    """
+
+    def __init__(self, mistakes: float = 0.0) -> None:
+        require(0 <= mistakes <= 1, f"mistakes must be from 0 to 1, not {mistakes}")
+        self._mistakes = mistakes
+
+    @property
+    def help(self) -> frozenset[str]:
+        return frozenset([EXPERT] * (self._mistakes < 1) + [LIST] * (self._mistakes > 0))
+
+    def initial_state(self, count: int) -> list[dict[str, Any]]:
+        return [{} for _ in range(count)]
+
+    def observe(self, state: Any, rows: Array, step: Step) -> Percept:
+        for index, row in enumerate(rows.tolist()):
+            state[row] = {name: values[index] for name, values in step.labels.items()}
+        return Percept()
+
+    def act(self, state: Any, rows: Array, rngs: RowGenerators) -> Decision:
+        commands = []
+        for row in rows.tolist():
+            advice, listed = state[row].get(EXPERT), state[row].get(LIST)
+            if listed and (advice is None or rngs[row].random() < self._mistakes):
+                advice = listed[draw_by_template(listed, rngs[row])]
+            commands.append(advice or "")
+        return Decision(commands)
 
 
 class RandomTokenActor(Actor):

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from lit_rl.core.errors import NotFiniteError, require
+from lit_rl.core.errors import NotFiniteError, UserError, require
 from lit_rl.core.protocols import Actor, Env, RowGenerators
 from lit_rl.core.records import RAW, Array, Columns, Round, Step, Task, object_array
 
@@ -79,6 +79,15 @@ def rollout(
         acted.by_row(),
         recorded.by_row(),
     )
+
+
+def offers(env: Env, task: Task, label: str) -> bool:
+    """A world refuses a label that it lacks. Any other refusal comes again when it is played."""
+    try:
+        env.reset([task], [label])
+    except UserError:
+        return False
+    return True
 
 
 def opening(actor: Actor, env: Env, tasks: Sequence[Task], labels: Collection[str] = ()) -> Step:

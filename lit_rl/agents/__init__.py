@@ -4,6 +4,8 @@ from typing import TYPE_CHECKING
 
 from lit_rl.core.lazy import lazy_names
 from lit_rl.loop.reference import ReferenceAgent, ScriptedAgent
+from lit_rl.systems.general.imitation import TextImitation
+from lit_rl.systems.general.ppo import TextPPO
 from lit_rl.systems.mapo.agent import ProgramWriter
 from lit_rl.systems.mapo.ranker import ProgramRanker
 from lit_rl.systems.mapo.word_match import WordMatcher
@@ -49,6 +51,8 @@ __all__ = [
     "Reinforce",
     "ScriptedAgent",
     "TextDQN",
+    "TextImitation",
+    "TextPPO",
     "TrainedSubPolicies",
     "TrainedUpdater",
     "UniformCoder",

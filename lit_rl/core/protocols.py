@@ -46,6 +46,17 @@ class Stateful(Protocol):
     def load_state_dict(self, state: Mapping[str, Any]) -> None: ...
 
 
+@runtime_checkable
+class Student(Protocol):
+    """A submodule that learns from a sample of play, once, before training begins."""
+
+    help: frozenset[str]
+    wanted_sample: int
+    """The episodes that it still wants."""
+
+    def study(self, episodes: Sequence[Episode]) -> None: ...
+
+
 class TaskSource(Stateful, Protocol):
     def sample(self, count: int, rng: np.random.Generator) -> list[Task]: ...
 

@@ -94,10 +94,16 @@ class Collector(Recorded, pl.Callback):
 
     def on_train_start(self, trainer: pl.Trainer, pl_module: pl.LightningModule) -> None:
         agent = cast("Agent", pl_module)
+        self._clock = time.process_time()
+        if sample := agent.prepare(self._env, lambda count: self._source.sample(count, self._rng)):
+            played, steps = ranks.summed(trainer, [len(sample), float(sample.lengths.sum())])
+            agent.progress.episodes += int(played)
+            agent.progress.env_steps += int(steps)
+            self._start = self._start[0] + int(steps), self._start[1]  # It filled no buffer.
+            ranks.share_extra_state(trainer, agent)
         agent.taught_with = sorted({*agent.training_help, *agent.present_training_help()})
         # Only now, since a sanity validation may have drawn.
         start_rngs(agent.device, self._torch_seed + agent.progress.updates, self._torch_rngs)
-        self._clock = time.process_time()
         self._go_on(agent)
 
     def on_train_batch_end(

@@ -6,7 +6,7 @@ from statistics import fmean
 
 from lit_rl.acting import LanguageModelActor, Script
 from lit_rl.acting.language_model import ADMISSIBLE, invalid_replies
-from lit_rl.core.errors import UserError
+from lit_rl.acting.rollout import offers
 from lit_rl.core.protocols import Actor, Env
 from lit_rl.core.records import Episode, Spec, Task
 from lit_rl.loop import Agent
@@ -32,7 +32,7 @@ class ReferenceAgent(Agent):
         self, env: Env, tasks: Sequence[Task], seeds: int | Sequence[int] = 0
     ) -> list[Episode]:
         if isinstance(self.policy, LanguageModelActor):
-            self.judging_labels = frozenset([ADMISSIBLE] * _lists_commands(env, tasks[0]))
+            self.judging_labels = frozenset([ADMISSIBLE] * offers(env, tasks[0], ADMISSIBLE))
         return super().play(env, tasks, seeds)
 
     def judge(self, episodes: list[Episode]) -> list[Episode]:
@@ -58,12 +58,3 @@ class ScriptedAgent(ReferenceAgent):
 
     def __init__(self, spec: Spec, policy: Callable[[Spec], Script]) -> None:
         super().__init__(policy(spec))
-
-
-def _lists_commands(env: Env, task: Task) -> bool:
-    """A world refuses a label that it lacks. Any other refusal comes again when it is played."""
-    try:
-        env.reset([task], [ADMISSIBLE])
-    except UserError:
-        return False
-    return True

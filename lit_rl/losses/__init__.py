@@ -1,6 +1,7 @@
 """Pure, batched losses. They take tensors and return one value an example; agents reduce them."""
 
 from lit_rl.losses.categorical import categorical_td_loss, chosen_distribution
+from lit_rl.losses.groups import group_advantages, leave_one_out_advantages, step_group_advantages
 from lit_rl.losses.policy import (
     clipped_surrogate_loss,
     log_likelihood,
@@ -8,6 +9,7 @@ from lit_rl.losses.policy import (
     policy_entropy,
     policy_gradient_loss,
     sampled_kl,
+    self_imitation_loss,
     surrogate_loss,
 )
 from lit_rl.losses.programs import memory_loss, memory_weight, sample_loss
@@ -26,7 +28,9 @@ __all__ = [
     "clipped_surrogate_loss",
     "discounted_returns",
     "generalised_advantages",
+    "group_advantages",
     "huber",
+    "leave_one_out_advantages",
     "log_likelihood",
     "masked_mean",
     "memory_loss",
@@ -37,7 +41,9 @@ __all__ = [
     "q_learning",
     "sample_loss",
     "sampled_kl",
+    "self_imitation_loss",
     "standardised",
+    "step_group_advantages",
     "surrogate_loss",
     "td_learning",
 ]

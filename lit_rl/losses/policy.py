@@ -69,6 +69,20 @@ def sampled_kl(log_ratios: Tensor) -> Tensor:
     return log_ratios.expm1() - log_ratios
 
 
+def self_imitation_loss(log_probs: Tensor, returns: Tensor, values: Tensor) -> Tensor:
+    """Return the loss [B] of self-imitation learning (https://arxiv.org/abs/1806.05635).
+
+    A step teaches only as far as its return beat the present value: -log pi * gain + gain^2 / 2.
+
+    Args:
+        log_probs: [B] of actions that were taken earlier.
+        returns: [B] what followed them.
+        values: [B] the present estimates for their states.
+    """
+    gains = (returns - values).clamp(min=0)
+    return -log_probs * gains.detach() + gains.square() / 2
+
+
 def mixture_weights(log_policy: Tensor, log_replay: Tensor, share: float) -> Tensor:
     """Return importance weights [B] for a batch that mixes on-policy and replayed episodes.
 

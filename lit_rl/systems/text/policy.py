@@ -58,11 +58,15 @@ class CommandPolicy(Policy):
         scores = padded.index_put((is_real,), scores)
         each = Categorical(logits=scores.clamp(min=_IMPOSSIBLE), validate_args=False)
         distribution: Any = Independent(each, actions.dim() - 2, validate_args=False)
-        scores = scores.flatten(2)
-        is_listed = scores != -torch.inf
-        mean = scores.where(is_listed, 0).sum(dim=2) / is_listed.sum(dim=2).clamp(min=1)
-        log_probs, features = distribution.log_prob(actions), mean[..., None]
+        log_probs = distribution.log_prob(actions)
+        features = _mean_listed(scores.flatten(2))[..., None]
         return Evaluation(log_probs, distribution.entropy(), distribution, features, features)
+
+
+def _mean_listed(scores: Tensor) -> Tensor:
+    """[...] over the finite `scores` [..., C]."""
+    is_listed = scores != -torch.inf
+    return scores.where(is_listed, 0).sum(dim=-1) / is_listed.sum(dim=-1).clamp(min=1)
 
 
 class _SamplingActor(TextActor):
@@ -76,7 +80,8 @@ class _SamplingActor(TextActor):
 
     def act(self, state: list[Memory], rows: Array, rngs: RowGenerators) -> Decision[str]:
         memories = [state[row] for row in rows.tolist()]
-        probabilities = self._values(memories).softmax(dim=-1).cpu().numpy()  # [B, (S,) C]
+        scores = self._values(memories)  # [B, (S,) C]
+        probabilities = scores.softmax(dim=-1).cpu().numpy()
         chosen = probabilities.argmax(axis=-1)
         if self._sample:  # One draw for each slot, so that the batch's padding cannot matter.
             draws = np.array([rngs[row].random((*chosen.shape[1:], 1)) for row in rows.tolist()])
@@ -91,4 +96,7 @@ class _SamplingActor(TextActor):
             pairs = zip(memories, probabilities, strict=True)
             notes["values"] = [memory.choices.ranked(row)[:SHOWN] for memory, row in pairs]
         choices = {"action": chosen, "trial": rngs.states().view(np.int64)[rows]}
+        taken = np.take_along_axis(probabilities, chosen[..., None], -1).reshape(len(rows), -1)
+        choices["log_prob"] = np.log(taken.clip(min=1e-30)).sum(axis=1)
+        choices["value"] = _mean_listed(scores.flatten(1)).cpu().numpy()
         return Decision([memory.command for memory in memories], choices, notes)

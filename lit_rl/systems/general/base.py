@@ -1,0 +1,85 @@
+"""What the general agent's learners share: a policy over commands, played by any text world."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from lit_rl.core.protocols import Sample
+from lit_rl.core.records import Array, Episode, Spec
+from lit_rl.core.schedule import Schedule
+from lit_rl.loop.optimising import ManualAgent, OptimizerChoice, SchedulerChoice
+from lit_rl.nn.policy import Evaluation, RaggedObservations
+from lit_rl.systems.general.submodules import MentionGraph, MentionScorer
+from lit_rl.systems.text.command_generator import CommandGenerator
+from lit_rl.systems.text.frozen_updater import FrozenUpdater
+from lit_rl.systems.text.graph_updater import GraphUpdater
+from lit_rl.systems.text.policy import CommandPolicy
+
+
+class Steps(NamedTuple):
+    """B steps from replay: their views, and [B] for each of their other columns."""
+
+    views: Array
+    columns: dict[str, Tensor]
+
+    @classmethod
+    def of(cls, sample: Sample) -> "Steps":
+        columns = {name: column for name, column in sample.items.items() if name != "view"}
+        return cls(sample.items["view"], {k: torch.from_numpy(v) for k, v in columns.items()})
+
+    def to(self, device: torch.device) -> "Steps":
+        return Steps(self.views, {name: column.to(device) for name, column in self.columns.items()})
+
+    def select(self, rows: Tensor) -> "Steps":
+        columns = {name: column[rows.to(column.device)] for name, column in self.columns.items()}
+        return Steps(self.views[rows.numpy()], columns)
+
+
+class TextPolicyAgent(ManualAgent):
+    """A stochastic policy over commands. Evaluation takes its likeliest.
+
+    Args:
+        graph_updater: The class, or function of the spec, that keeps the belief graph.
+        command_generator: The class, or function of the spec, whose scores are the logits.
+        learning_rate: The optimiser's step size: a number or a schedule.
+        max_gradient_norm: The norm that gradients are clipped to.
+        optimizer: A name, or a class or function that makes an optimiser from the parameters.
+        lr_scheduler: A class or function that makes a learning-rate scheduler from the optimiser.
+    """
+
+    scale: Tensor
+    """The largest total reward that it has learned from. Its values are shares of this."""
+
+    def __init__(
+        self,
+        spec: Spec,
+        graph_updater: Callable[[Spec], GraphUpdater] = MentionGraph,
+        command_generator: Callable[[Spec], CommandGenerator] = MentionScorer,
+        learning_rate: Schedule | float = 0.004,
+        max_gradient_norm: float = 1.0,
+        optimizer: OptimizerChoice = "adam",
+        lr_scheduler: SchedulerChoice = None,
+    ) -> None:
+        super().__init__(spec, learning_rate, max_gradient_norm, optimizer, lr_scheduler)
+        self._frozen = FrozenUpdater(self, graph_updater(spec))
+        self.graph_updater = self._frozen.updater
+        generator = command_generator(spec)
+        generator.connect(self.graph_updater)
+        self.policy = CommandPolicy(generator, self._frozen.for_actor)
+        self.register_buffer("scale", torch.zeros(()))
+
+    @property
+    def command_generator(self) -> CommandGenerator:
+        return self.policy.command_generator
+
+    def judge(self, episodes: list[Episode]) -> list[Episode]:
+        return self._frozen.judge(episodes)
+
+    def evaluate(self, steps: Steps) -> Evaluation:
+        """The policy at B steps, each as an episode of its own: [B, 1]."""
+        places = torch.from_numpy(np.arange(len(steps.views))[:, None]).to(self.device)
+        observations = RaggedObservations(steps.views, places)
+        return self.policy.evaluate_actions(observations, steps.columns["action"][:, None])

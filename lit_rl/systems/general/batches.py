@@ -1,0 +1,133 @@
+"""The views of B steps as one graph of tensors.
+
+Axes: B steps, N nodes, S sentences, C candidates, E edges, R distinct roles.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from lit_rl.core.records import Array
+from lit_rl.systems.general.features import FIRST, log_bucket
+from lit_rl.systems.general.views import CELLS, GOAL_ROW, ROLES, View
+
+EARLIER, GOAL, LATEST = range(3)
+"""The kinds of sentence."""
+
+_AGES = np.array([FIRST["age"] + log_bucket(age) for age in range(65)])
+
+
+class Edges(NamedTuple):
+    owners: Tensor
+    """[E] sentences or candidates."""
+    nodes: Tensor
+    """[E]"""
+    roles: Tensor
+    """[E] rows of `Graphs.roles`."""
+
+
+class Graphs(NamedTuple):
+    ids: Tensor
+    """The bags of the nodes, the sentences and the candidates, one after another."""
+    starts: Tensor
+    """[N + S + C] where each bag begins."""
+    weights: Tensor
+    """For each id: one over the root of its bag's length."""
+    id_rows: Tensor
+    """For each id of the nodes, its step."""
+    extras: Tensor
+    """[N + S, 2] features that depend on the rest of the step: ranks by number, and ages."""
+    roles: Tensor
+    """[R, ROLES]"""
+    mentions: Edges
+    offers: Edges
+    sentence_rows: Tensor
+    sentence_kinds: Tensor
+    candidate_rows: Tensor
+    counts: Tensor
+    """[B] candidates."""
+    steps: Tensor
+    """[B] the feature of how many steps were taken."""
+    chosen: Tensor | None
+
+    @classmethod
+    def of(cls, views: Array, chosen: Array | None = None) -> "Graphs":
+        parts: Any = View(*views.T)
+        heads = _table(parts.head, 3)[0]
+        nodes, node_rows = _table(parts.nodes, 4)
+        sentences, sentence_rows = _table(parts.sentences, 4)
+        candidates, candidate_rows = _table(parts.candidates, 2)
+
+        node_keys = node_rows * CELLS + nodes[:, 0]
+        order = node_keys.argsort()
+        cells = np.frombuffer(b"".join([*parts.mentions, *parts.offers]), np.int16)
+        cells = cells.reshape(-1, 1 + ROLES)
+        owners = [np.arange(len(units)).repeat(units[:, 1]) for units in (sentences, candidates)]
+        edge_rows = np.concatenate([sentence_rows[owners[0]], candidate_rows[owners[1]]])
+        ends = order[node_keys[order].searchsorted(edge_rows * CELLS + cells[:, 0])]
+        roles, role = np.unique(cells[:, 1:].copy().view(np.int64)[:, 0], return_inverse=True)
+        split = len(owners[0])
+
+        is_offered = np.zeros(len(nodes), bool)
+        is_offered[ends[split:]] = True
+        numbers = np.frombuffer(b"".join(parts.numbers), np.float32)
+        overall = node_rows * 2 + is_offered
+        namesakes = (overall * 2 + nodes[:, 3]) * CELLS + nodes[:, 2]
+        ranks = _ranks(numbers, namesakes, FIRST["order"]), _ranks(numbers, overall, FIRST["overall"])
+
+        is_goal, (step, place, _) = sentences[:, 2] == GOAL_ROW, heads[sentence_rows].T
+        ages = (step - sentences[:, 2]) % CELLS
+        is_here = (sentences[:, 3] == place) & (place >= 0)
+        timing = np.where(is_goal, FIRST["none"], _AGES[ages.clip(max=64)])
+        timing = timing, np.where(is_here, FIRST["same_place"], FIRST["none"])
+
+        lengths = np.concatenate([nodes[:, 1], sentences[:, 0], candidates[:, 0]])
+        bags = b"".join([*parts.node_bags, *parts.sentence_bags, *parts.candidate_bags])
+        return cls(
+            ids=_long(np.frombuffer(bags, np.int16)),
+            starts=_long(lengths.cumsum() - lengths),
+            weights=torch.from_numpy((lengths.astype(np.float32) ** -0.5).repeat(lengths)),
+            id_rows=_long(node_rows.repeat(nodes[:, 1])),
+            extras=_long(np.concatenate([np.stack(ranks, 1), np.stack(timing, 1)])),
+            roles=_long(roles.view(np.int16).reshape(-1, ROLES)),
+            mentions=Edges(*map(_long, (owners[0], ends[:split], role[:split]))),
+            offers=Edges(*map(_long, (owners[1], ends[split:], role[split:]))),
+            sentence_rows=_long(sentence_rows),
+            sentence_kinds=_long(np.where(is_goal, GOAL, np.where(ages, EARLIER, LATEST))),
+            candidate_rows=_long(candidate_rows),
+            counts=_long(np.bincount(candidate_rows, minlength=len(views))),
+            steps=_long(heads[:, 2]),
+            chosen=None if chosen is None else _long(chosen),
+        )
+
+    def to(self, device: torch.device) -> "Graphs":
+        def moved(part: Any) -> Any:
+            if isinstance(part, Edges):
+                return Edges(*map(moved, part))
+            return part if part is None else part.to(device)
+
+        return Graphs(*map(moved, self))
+
+
+def _table(parts: Array, columns: int) -> tuple[Array, Array]:
+    """The rows of all parts [., columns], and the part that each is from."""
+    sizes = np.fromiter(map(len, parts), np.int64, len(parts)) // (2 * columns)
+    cells = np.frombuffer(b"".join(parts), np.int16).astype(np.int64)
+    return cells.reshape(-1, columns), np.arange(len(parts)).repeat(sizes)
+
+
+def _ranks(numbers: Array, groups: Array, first: int) -> Array:
+    """[N] the feature of each number's rank in its group, from both ends. NaN has none."""
+    found, (known,) = np.full(len(numbers), FIRST["none"]), np.nonzero(numbers == numbers)
+    known = known[np.lexsort((numbers[known], groups[known]))]
+    places, members = np.arange(len(known)), groups[known]
+    below = places - members.searchsorted(members)
+    above = members.searchsorted(members, "right") - 1 - places
+    found[known] = first + 3 * below.clip(max=3) + above.clip(max=2)
+    return found
+
+
+def _long(values: Array) -> Tensor:
+    return torch.from_numpy(values.astype(np.int64))

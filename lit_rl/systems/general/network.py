@@ -1,0 +1,102 @@
+"""Message passing between the sentences and the nodes of a belief.
+
+Axes: B steps, N nodes, S sentences, C candidates of all steps, E edges, D features.
+"""
+
+import os
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from lit_rl.systems.general import features
+from lit_rl.systems.general.batches import Graphs
+from lit_rl.systems.general.views import ROLES
+
+_KINDS = 3
+
+
+class Pass(nn.Module):
+    """Each receiver sums what its edges bring, gated by their roles, and updates its state."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.send, self.take = nn.Linear(width, width), nn.Linear(2 * width, width)
+        self.gate = nn.Linear(width, width)
+        self.norm = nn.LayerNorm(width)
+
+    def forward(
+        self, states: Tensor, to: Tensor, senders: Tensor, source: Tensor, roles: Tensor, role: Tensor
+    ) -> Tensor:
+        """New `states` [., D]. The edges [E] lead from `source` in `senders` to `to`."""
+        messages = self.send(senders).index_select(0, source)
+        messages = (messages + self.gate(roles).index_select(0, role)).relu_()
+        summed = messages.new_zeros(states.shape).index_add_(0, to, messages)
+        summed = functional.rms_norm(summed, summed.shape[1:], eps=1.0)
+        updated: Tensor = self.norm(states + self.take(torch.cat([states, summed], 1)).relu_())
+        return updated
+
+
+class MentionNetwork(nn.Module):
+    """Gives the features of each candidate, and of each step.
+
+    Args:
+        width: The features of a unit.
+        hops: How many sentences a chain of reasoning can pass through.
+        name_dropout: In training mode, up to this share of a step's name words are left out, so
+            that it learns to do without them. A new name has an embedding of zero too.
+    """
+
+    def __init__(self, width: int, hops: int, name_dropout: float) -> None:
+        super().__init__()
+        self.name_dropout = name_dropout
+        self.table = nn.Parameter(torch.zeros(features.SIZE, width))
+        nn.init.normal_(self.table[: features.FIXED], std=0.5)
+        nn.init.normal_(self.table[features.FIXED : features.NAMES], std=float(os.environ.get("STD", 0.0)) + 1e-9)
+        self.to_nodes = nn.ModuleList(Pass(width) for _ in range(hops + 1))
+        self.to_sentences = nn.ModuleList(Pass(width) for _ in range(hops))
+        self.to_candidates = Pass(width)
+        self.summary = nn.Sequential(nn.Linear(6 * width, 2 * width), nn.LayerNorm(2 * width), nn.ReLU())
+        self.film = nn.Linear(2 * width, 4 * width)
+        self.expand = nn.Linear(width, 2 * width)
+
+    def forward(self, graphs: Graphs) -> tuple[Tensor, Tensor]:
+        """[C, 2D] and [B, 2D]."""
+        count, (owners, nodes_at, role) = len(graphs.counts), graphs.mentions
+        units = functional.embedding_bag(
+            graphs.ids, self.table, graphs.starts, mode="sum", per_sample_weights=self._weights(graphs)
+        )
+        roles = functional.embedding_bag(graphs.roles, self.table, mode="sum") * ROLES**-0.5
+        units, candidates = units.split([len(graphs.extras), len(graphs.candidate_rows)])
+        units = units + functional.embedding_bag(graphs.extras, self.table, mode="mean")
+        nodes, sentences = units.split([len(units) - len(graphs.sentence_rows), len(graphs.sentence_rows)])
+        nodes = self.to_nodes[0](nodes, nodes_at, sentences, owners, roles, role)
+        for to_sentences, to_nodes in zip(self.to_sentences, self.to_nodes[1:], strict=True):
+            sentences = to_sentences(sentences, owners, nodes, nodes_at, roles, role)
+            nodes = to_nodes(nodes, nodes_at, sentences, owners, roles, role)
+        offers = graphs.offers
+        candidates = self.to_candidates(candidates, offers.owners, nodes, offers.nodes, roles, offers.roles)
+
+        by_kind = _maxima(sentences, graphs.sentence_rows * _KINDS + graphs.sentence_kinds, count * _KINDS)
+        offered = _maxima(candidates, graphs.candidate_rows, count)
+        time = self.table.index_select(0, graphs.steps)
+        state = self.summary(torch.cat([by_kind.view(count, -1), offered, time, time], 1))
+        scale, shift = self.film(state).index_select(0, graphs.candidate_rows).chunk(2, 1)
+        return torch.addcmul(shift, self.expand(candidates), 1 + scale).relu_(), state
+
+    def _weights(self, graphs: Graphs) -> Tensor:
+        weights = graphs.weights.to(self.table.dtype)
+        if not (self.training and self.name_dropout):
+            return weights
+        count, buckets = len(graphs.counts), 61
+        shares = torch.rand(count, 1, device=weights.device) * self.name_dropout
+        is_kept = torch.rand(count, buckets, device=weights.device) >= shares
+        ids = graphs.ids[: len(graphs.id_rows)]
+        is_kept = is_kept[graphs.id_rows, ids % buckets] | (ids < features.NAMES)
+        return weights * functional.pad(is_kept, (0, len(weights) - len(ids)), value=True)
+
+
+def _maxima(values: Tensor, groups: Tensor, count: int) -> Tensor:
+    """[count, D] over the `values` [., D] of each group; 0 for an empty one."""
+    index = groups[:, None].expand_as(values)
+    return values.new_zeros(count, values.shape[1]).scatter_reduce(0, index, values, "amax", include_self=False)

@@ -1,0 +1,151 @@
+"""The general agent's graph updater and command generator."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from torch import Tensor
+
+from lit_rl.core.errors import require
+from lit_rl.core.records import Array, Episode, Spec
+from lit_rl.core.turns import plain
+from lit_rl.nn.rainbow import Rainbow
+from lit_rl.systems.general.belief import Belief
+from lit_rl.systems.general.induction import Transcript, Turn, induce
+from lit_rl.systems.general.lexicon import Lexicon
+from lit_rl.systems.general.network import MentionNetwork
+from lit_rl.systems.general.proposals import Proposer
+from lit_rl.systems.general.batches import Graphs
+from lit_rl.systems.general.views import view_of
+from lit_rl.systems.text.command_generator import Candidates, CommandGenerator, Encoded, Situation
+from lit_rl.systems.text.graph_updater import Beliefs, GraphUpdater, Labels, Texts
+from lit_rl.text.triples import Triple
+
+LIST = "admissible_commands"
+
+
+class MentionTriples(frozenset[Triple]):
+    """The triples of one step, with the episode's whole `belief`, which later steps change."""
+
+    belief: Belief
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return frozenset, ([*self],)
+
+
+class MentionGraph(GraphUpdater):
+    """Joins the sentences that were read through the things that they mention, and maps places.
+
+    It needs no teacher and no schema. Which words are names, which sentence tells the place and
+    which commands move, it counts in a sample of play before training begins.
+
+    Args:
+        sentences: The most sentences that it holds.
+        sample: The episodes of that sample. Their steps count towards the run's cost.
+        extras: Labels whose text it reads after each reply, such as look and inventory.
+    """
+
+    def __init__(
+        self, spec: Spec, sentences: int = 80, sample: int = 200, extras: Sequence[str] = ()
+    ) -> None:
+        super().__init__(spec)
+        require(min(sentences, sample) > 0, "sentences and sample must be positive")
+        self.capacity, self.wanted_sample = sentences, sample
+        self._extras, self.help = [*extras], frozenset(extras)
+        self.lexicon, self.proposer = Lexicon(), Proposer([], {}, True)
+        self.composes = False
+        """Whether a generator needs the `proposer`."""
+
+    def forward(self, beliefs: Beliefs, commands: Texts, texts: Texts, labels: Labels) -> Beliefs:
+        graphs = []
+        for row, (before, command, text) in enumerate(zip(beliefs, commands, texts, strict=True)):
+            is_new = not isinstance(before, MentionTriples)
+            belief = Belief(self.lexicon, self.capacity) if is_new else before.belief
+            belief.read(command, "\n".join([text, *(labels[name][row] for name in self._extras)]))
+            graphs.append(graph := MentionTriples(belief.triples()))
+            graph.belief = belief
+        return graphs
+
+    def study(self, episodes: Sequence[Episode]) -> None:
+        """Learn the lexicon from episodes with transcripts."""
+        sample = [*map(self._transcript, episodes)]
+        self.lexicon, self.wanted_sample = induce(sample), 0
+        if self.composes:
+            self.proposer = Proposer.counted(self.lexicon, sample, self.capacity)
+
+    def get_extra_state(self) -> dict[str, Any]:
+        parts = {"lexicon": self.lexicon.plain(), "proposer": self.proposer.plain()}
+        return {} if self.wanted_sample else parts
+
+    def set_extra_state(self, state: dict[str, Any]) -> None:
+        if state and state != self.get_extra_state():
+            self.lexicon, self.proposer = Lexicon.of(state["lexicon"]), Proposer(**state["proposer"])
+            self.wanted_sample = 0
+
+    def _transcript(self, episode: Episode) -> Transcript:
+        turns, commands = [], ["", *episode.actions]
+        for step, (command, seen) in enumerate(zip(commands, episode.observations, strict=True)):
+            text = "\n".join([plain(seen), *(episode.labels[name][step] for name in self._extras)])
+            listed = episode.labels[LIST][step] if LIST in episode.labels else commands[step + 1 : step + 2]
+            turns.append(Turn(command, text, listed if step < episode.length else ()))
+        return Transcript(episode.observations[0].goal, turns)
+
+
+class MentionScorer(CommandGenerator):
+    """Scores commands by passing messages over a `MentionGraph`. It knows no world's words.
+
+    Args:
+        width: The features of a node or a sentence.
+        hops: How many sentences a chain of reasoning can pass through.
+        listed: Choose among the admissible commands. Otherwise it composes its candidates from
+            the templates that it met in training and the nodes of its graph.
+        candidates: The most that it composes.
+        name_dropout: The largest share of names that a step of imitation hides.
+        rainbow: Dueling, noisy and categorical values. A policy's critic is the dueling head.
+    """
+
+    def __init__(
+        self,
+        spec: Spec,
+        width: int = 32,
+        hops: int = 2,
+        listed: bool = True,
+        candidates: int = 80,
+        name_dropout: float = 0.3,
+        rainbow: Rainbow = Rainbow(dueling=True),
+    ) -> None:
+        super().__init__(spec, rainbow)
+        require(min(width, hops, candidates) > 0, "width, hops and candidates must be positive")
+        require(0 <= name_dropout <= 1, f"name_dropout must be from 0 to 1, not {name_dropout}")
+        self.help, self._most = frozenset([LIST] * listed), candidates
+        self.network = MentionNetwork(width, hops, name_dropout)
+        self.head = rainbow.linear(2 * width, rainbow.atoms)
+        self.state_head = rainbow.state_head(2 * width)
+
+    def connect(self, updater: GraphUpdater) -> None:
+        name = type(updater).__name__
+        require(isinstance(updater, MentionGraph), f"MentionScorer reads a MentionGraph, not {name}")
+        updater.composes |= not self.help
+        self._updater = (updater,)  # In a tuple, so that it is not saved twice.
+
+    def encode(self, situation: Situation) -> Encoded:
+        belief = belief_of(situation)
+        commands = situation.labels[LIST] if self.help else self._updater[0].proposer(belief, self._most)
+        return Encoded(Candidates(commands, by_template=True), view_of(belief, commands))
+
+    def collate(self, views: Array, chosen: Array | None = None) -> Graphs:
+        return Graphs.of(views, chosen)
+
+    def forward(self, graphs: Graphs) -> Tensor:
+        candidates, state = self.network(graphs)
+        value = self.state_head(state) if self.state_head else None
+        values = self.rainbow.listed(self.head(candidates), graphs.counts, value)
+        if graphs.chosen is None:
+            return values
+        return values[range(len(values)), graphs.chosen, None]
+
+
+def belief_of(situation: Situation) -> Belief:
+    """With the goal, which an updater is not shown."""
+    assert isinstance(situation.graph, MentionTriples)
+    situation.graph.belief.set_goal(situation.observation.goal)
+    return situation.graph.belief
