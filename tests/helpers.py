@@ -4,6 +4,7 @@ import os
 import shutil
 from pathlib import Path
 
+import pytest
 import torch
 
 ROOT = Path(__file__).parent.parent
@@ -55,6 +56,12 @@ AGENTS = [
     *("sketches/quick", "sketches/master", "sketches/master-q", "l3/quick", "l3/minicraft"),
 ]
 """A config for each agent that learns."""
+
+
+def skip_without_java(name):
+    """For a config or a Gymnasium id."""
+    if ("express" in name or "scienceworld" in name) and not shutil.which("java"):
+        pytest.skip("no java on the PATH")
 
 
 def few_tasks(config):

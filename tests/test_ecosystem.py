@@ -13,7 +13,9 @@ import numpy as np
 import pytest
 from errands import Errands
 from gymnasium.utils.env_checker import check_env
-from helpers import ROOT, results, smallest
+from helpers import ROOT, results, skip_without_java, smallest
+from lit_rl.datamodules.alfworld import AlfworldData
+from lit_rl.datamodules.alfworld.games import AlfworldGames
 from lit_rl.datamodules.control import ControlData
 from lit_rl.datamodules.craft import SketchData
 from lit_rl.datamodules.described.datamodule import PuzzleData
@@ -34,9 +36,16 @@ ERRANDS = [
 
 
 @pytest.mark.parametrize("name", WORLDS | NUMERIC_WORLDS)
-def test_each_world_passes_gymnasiums_checker(name):
-    options = {"dataset": "builtin"} if name in ("lit_rl/Imrc-v1", "lit_rl/Tables-v1") else {}
-    options |= {"task": "add"} if name == "lit_rl/Bf-v1" else {}
+def test_each_world_passes_gymnasiums_checker(name, request):
+    options = {
+        **dict.fromkeys(["lit_rl/Imrc-v1", "lit_rl/Tables-v1"], {"dataset": "builtin"}),  # noqa: RUF024
+        "lit_rl/Bf-v1": {"task": "add"},
+        "lit_rl/Alfworld-v1": {"dataset": "builtin", "train_tasks": 6},
+        "lit_rl/ScienceWorld-v1": {"names": "boil"},
+    }.get(name, {})
+    if name == "lit_rl/TextWorld-v1":
+        options = {"games": request.getfixturevalue("cooking_files")[0].parent}
+    skip_without_java(name.lower())
     with warnings.catch_warnings():
         warnings.simplefilter("error")
         check_env(gymnasium.make(name, render_mode="ansi", **options).unwrapped)
@@ -47,9 +56,10 @@ def test_every_world_of_a_shipped_config_is_registered():
     worlds = {pkgutil.resolve_name(data["class_path"]) for data in parts if "class_path" in data}
     worlds = {world for world in worlds if not issubclass(world, PuzzleData)}  # They have one step.
     registered = WORLDS | NUMERIC_WORLDS
-    assert worlds - {GymData, ControlData, SketchData} == set(
-        map(pkgutil.resolve_name, registered.values())
-    )
+    assert worlds - {GymData, ControlData, SketchData} == {
+        *map(pkgutil.resolve_name, registered.values()),
+        AlfworldData,
+    } - {AlfworldGames}
 
 
 def test_through_gymnasium_a_walkthrough_wins_and_only_asked_for_help_is_given():

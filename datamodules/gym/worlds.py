@@ -22,6 +22,9 @@ WORLDS = {
     "lit_rl/Bf-v1": "lit_rl.datamodules.bf.BfData",
     "lit_rl/Tables-v1": "lit_rl.datamodules.tables.TableData",
     "lit_rl/Alfworld-v1": "lit_rl.datamodules.alfworld.games.AlfworldGames",
+    "lit_rl/TextWorld-v1": "lit_rl.datamodules.textworld.TextWorldData",
+    "lit_rl/Express-v1": "lit_rl.datamodules.java.ExpressData",
+    "lit_rl/ScienceWorld-v1": "lit_rl.datamodules.java.ScienceWorldData",
 }
 """By its id, each text world's datamodule. The version is that of its engine."""
 

@@ -1,0 +1,1 @@
+"""The general agent: its small test worlds, runs and tables."""

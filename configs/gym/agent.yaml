@@ -1,0 +1,14 @@
+# The general agent on your own text environment, from reward: add --data.env module.Class.
+seed_everything: 0
+trainer:
+  max_epochs: 6
+  log_every_n_steps: 5
+collector:
+  episodes: 64
+  steps_per_update: 0
+  warmup_steps: 0
+  updates_per_epoch: 15
+model:
+  class_path: lit_rl.agents.TextPPO
+data:
+  class_path: lit_rl.datamodules.gym.GymData
