@@ -10,8 +10,8 @@ import torch
 from torch import Tensor
 
 from lit_rl.core.records import Array
-from lit_rl.systems.general.features import FIRST, log_bucket
-from lit_rl.systems.general.views import CELLS, GOAL_ROW, ROLES, View
+from lit_rl.systems.general.features import FAR, FIRST, log_bucket
+from lit_rl.systems.general.views import CELLS, GOAL_ROW, IN_PLACE, ROLES, View
 
 EARLIER, GOAL, LATEST = range(3)
 """The kinds of sentence."""
@@ -38,7 +38,7 @@ class Graphs(NamedTuple):
     id_rows: Tensor
     """For each id of the nodes, its step."""
     extras: Tensor
-    """[N + S, 2] features that depend on the rest of the step: ranks by number, and ages."""
+    """[N + S, 4] features that depend on the rest of the step: ranks, ages and distances."""
     roles: Tensor
     """[R, ROLES]"""
     mentions: Edges
@@ -83,6 +83,15 @@ class Graphs(NamedTuple):
         timing = np.where(is_goal, FIRST["none"], _AGES[ages.clip(max=64)])
         timing = timing, np.where(is_here, FIRST["same_place"], FIRST["none"])
 
+        kinds = np.where(is_goal, GOAL, np.where(ages, EARLIER, LATEST))
+        is_named = cells[:split, 1] != IN_PLACE
+        graph = owners[0][is_named], ends[:split][is_named], len(nodes)
+        hops = [
+            FIRST[name] + _distances(kinds == kind, *graph)
+            for name, kind in (("from_goal", GOAL), ("from_latest", LATEST))
+        ]
+        extras = np.concatenate([np.stack(ranks, 1), np.stack(timing, 1)])
+
         lengths = np.concatenate([nodes[:, 1], sentences[:, 0], candidates[:, 0]])
         bags = b"".join([*parts.node_bags, *parts.sentence_bags, *parts.candidate_bags])
         return cls(
@@ -90,12 +99,12 @@ class Graphs(NamedTuple):
             starts=_long(lengths.cumsum() - lengths),
             weights=torch.from_numpy((lengths.astype(np.float32) ** -0.5).repeat(lengths)),
             id_rows=_long(node_rows.repeat(nodes[:, 1])),
-            extras=_long(np.concatenate([np.stack(ranks, 1), np.stack(timing, 1)])),
+            extras=_long(np.column_stack([extras, *hops])),
             roles=_long(roles.view(np.int16).reshape(-1, ROLES)),
             mentions=Edges(*map(_long, (owners[0], ends[:split], role[:split]))),
             offers=Edges(*map(_long, (owners[1], ends[split:], role[split:]))),
             sentence_rows=_long(sentence_rows),
-            sentence_kinds=_long(np.where(is_goal, GOAL, np.where(ages, EARLIER, LATEST))),
+            sentence_kinds=_long(kinds),
             candidate_rows=_long(candidate_rows),
             counts=_long(np.bincount(candidate_rows, minlength=len(views))),
             steps=_long(heads[:, 2]),
@@ -127,6 +136,17 @@ def _ranks(numbers: Array, groups: Array, first: int) -> Array:
     above = members.searchsorted(members, "right") - 1 - places
     found[known] = first + 3 * below.clip(max=3) + above.clip(max=2)
     return found
+
+
+def _distances(is_source: Array, owners: Array, ends: Array, nodes: int) -> Array:
+    """[N + S] the sentences between each unit and the nearest of `is_source` [S], up to `FAR`."""
+    of_nodes, of_sentences = np.full(nodes, FAR), np.where(is_source, 0, FAR)
+    for distance in range(FAR):
+        reached = ends[of_sentences[owners] == distance]
+        of_nodes[reached] = np.minimum(of_nodes[reached], distance)
+        reached = owners[of_nodes[ends] == distance]
+        of_sentences[reached] = np.minimum(of_sentences[reached], distance + 1)
+    return np.concatenate([of_nodes, of_sentences])
 
 
 def _long(values: Array) -> Tensor:

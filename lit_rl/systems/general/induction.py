@@ -112,9 +112,10 @@ def _with_places(lexicon: Lexicon, sample: Sequence[Transcript]) -> Lexicon:
 
     common = sorted(opener for opener, count in openers.items() if count >= len(sample) / 2)
     fits = {opener: _place_fit(places(opener), sample, lists) for opener in common}
-    best = max(fits, key=lambda opener: fits[opener], default="")
-    if not best or fits[best] < 0.45:
+    distinct = {o: sum(len({*walk}) for walk in places(o)) for o in common if fits[o] >= 0.45}
+    if not distinct:
         return lexicon
+    best = max(distinct, key=lambda o: fits[o] + distinct[o] / max(distinct.values()))
 
     moves, backs = set(), defaultdict(Counter[str])
     for play, walk in zip(sample, places(best), strict=True):
@@ -150,10 +151,9 @@ def _place_fit(
                     gains.append(_overlap(listed[step], left[there]) - _overlap(listed[step], left[here]))
                 regular += [leads[move] == there] if move in leads else []
                 leads[move] = there
-    distinct = fmean(len(set(walk) - {""}) for walk in walks)
     if len(gains) < len(walks) / 10 or fmean(regular or [1]) < 0.9:
         return 0.0
-    return 0.5 * fmean(bool(walk[0]) for walk in walks) + fmean(gains) + 0.01 * min(distinct, 10)
+    return 0.5 * fmean(bool(walk[0]) for walk in walks) + fmean(gains) - 3 * (1 - fmean(regular or [1]))
 
 
 def _overlap(first: frozenset[str], second: frozenset[str]) -> float:

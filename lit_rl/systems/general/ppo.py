@@ -80,8 +80,8 @@ class TextPPO(TextPolicyAgent):
         clip: The clip range (epsilon): a probability ratio further than this from 1 earns no more.
         entropy_weight: The coefficient of the entropy bonus: a number or a schedule.
         value_weight: The coefficient of the critic's loss.
-        novelty: The bonus for a kind of step that is new in its episode, where the largest total
-            reward is 1. A rare kind pays up to five times this. A solved episode gets none.
+        novelty: The largest total bonus of a round's episodes, where the largest total reward is
+            1. New replies and rare kinds of step earn it. A solved episode gets none.
         self_imitation: The coefficient of the loss on earlier steps that did better than expected.
         capacity: The most of those steps that are kept.
     """
@@ -100,7 +100,7 @@ class TextPPO(TextPolicyAgent):
         clip: float = 0.2,
         entropy_weight: Schedule | float = 0.02,
         value_weight: float = 2.0,
-        novelty: Schedule | float = 0.01,
+        novelty: Schedule | float = 0.5,
         self_imitation: float = 1.0,
         capacity: int = 10_000,
         **kwargs: Any,
@@ -181,8 +181,9 @@ class TextPPO(TextPolicyAgent):
 
         largest = padded(old["reward"]).sum(dim=1).abs().max().item()
         self.scale.clamp_(min=max(ranks.gathered(self.attached_trainer, largest)))
-        bonus = novelty(old["event"], len(mask)) + 0.3 * old["is_new"]
-        bonus = self.novelty.at(self.progress) * bonus.where(~old["is_solved"], 0)
+        bonus = novelty(old["event"], len(mask)) + 0.5 * old["is_new"]
+        bonus = bonus * self.novelty.at(self.progress) / padded(bonus).sum(dim=1).max().clamp(min=1)
+        bonus = bonus.where(~old["is_solved"], 0)
         rewards, values = padded(old["reward"] / self._unit + bonus), padded(old["value"])
         returns = discounted_returns(rewards, mask, self.gamma)
         if self.advantage == "gae":

@@ -25,7 +25,7 @@ GOAL_ROW = -1
 """In the place of a sentence's step."""
 
 _RANK, _STATUS, _LINK = FIRST["rank"], FIRST["status"], FIRST["link"]
-_IN_PLACE = hashed("in place")
+IN_PLACE = hashed("in place")
 
 
 class View(NamedTuple):
@@ -117,7 +117,7 @@ def _encode_sentence(belief: Belief, sentence: Sentence) -> _Unit:
     place = -1
     if sentence.place is not None:
         place, nodes[sentence.place] = sentence.place.number % CELLS, None
-        edges += place, _IN_PLACE, _IN_PLACE, _LINK, _LINK
+        edges += place, IN_PLACE, IN_PLACE, _LINK, _LINK
     row = len(bag), len(edges) // (1 + ROLES), GOAL_ROW if is_goal else sentence.step % CELLS, place
     sentence.encoded = unit = _Unit(_packed(row), _packed(bag), _packed(edges), nodes)
     return unit
@@ -168,7 +168,7 @@ def _candidates(belief: Belief, commands: Sequence[str]) -> list[_Unit]:
         if extra:
             bag, edges, nodes = unit.bag + _packed(extra), unit.edges, unit.nodes
             for node, distance in beyond.get(command, ()):
-                edges += _packed((node.number % CELLS, distance, _IN_PLACE, _LINK, _LINK))
+                edges += _packed((node.number % CELLS, distance, IN_PLACE, _LINK, _LINK))
                 nodes = nodes | {node: None}
             unit = _Unit(_packed((len(bag) // 2, len(edges) // (2 + 2 * ROLES))), bag, edges, nodes)
         units.append(unit)
