@@ -49,8 +49,6 @@ class ExpressGame(JavaGame):
         return self._report(simulator.stepJSON(command))
 
     def _gold_path(self, java: Any, simulator: Any) -> list[str]:
-        shared = getattr(getattr(java.scala.util, "Random$"), "MODULE$")
-        shared.self().setSeed(self._setting[-1])  # The coin's path draws from this generator.
         self._generate(simulator, gold=True)
         return joined(java, simulator.getGoldActionSequence())
 
@@ -61,7 +59,10 @@ class ExpressGame(JavaGame):
             refusal = simulator.load(name, parameters)
             require(not refusal, f"TextWorldExpress refuses {name} with {parameters}: {refusal}")
             self._seat.loaded = name, parameters
-        return str(simulator.generateNewGameJSON(seed, fold, gold))
+        reply = str(simulator.generateNewGameJSON(seed, fold, gold))
+        if name == "sorting":  # All games with one set of things share those very objects.
+            self._seat.claim(frozenset(json.loads(reply, strict=False)["validActions"]))
+        return reply
 
     def _report(self, reply: str) -> Report:
         self._state = state = json.loads(reply, strict=False)

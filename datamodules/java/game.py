@@ -22,8 +22,8 @@ class Seat:
         loaded: What it was last set up for, where that is slow.
     """
 
-    def __init__(self, jvm: Jvm) -> None:
-        self.jvm, self._start = jvm, 0
+    def __init__(self, jvm: Jvm, claims: dict[object, "Seat"]) -> None:
+        self.jvm, self._claims, self._start = jvm, claims, 0
         self.occupant: weakref.ref[Any] | None = None
         self.loaded: object = None
 
@@ -33,6 +33,12 @@ class Seat:
             self._start, self.occupant, self.loaded = self.jvm.starts, None, None
         return self._interface
 
+    def claim(self, state: object) -> None:
+        """Take over some state that seats share. The game that had it loses its seat."""
+        if (earlier := self._claims.get(state, self)) is not self:
+            earlier.occupant = None
+        self._claims[state] = self
+
 
 class SeatPool:
     """At most `jvms` JVMs. Each has one seat if `exclusive`, and otherwise as many as are asked."""
@@ -41,11 +47,12 @@ class SeatPool:
         self.jvms = [Jvm(simulator) for _ in range(jvms)]
         self.capacity = jvms if exclusive else None
         self._seats: dict[int, Seat] = {}
+        self._claims: dict[object, Seat] = {}
 
     def seat(self, row: int) -> Seat:
         row = row % self.capacity if self.capacity else row
         if row not in self._seats:
-            self._seats[row] = Seat(self.jvms[row % len(self.jvms)])
+            self._seats[row] = Seat(self.jvms[row % len(self.jvms)], self._claims)
         return self._seats[row]
 
     def close(self) -> None:

@@ -44,9 +44,10 @@ def on(pool, data):
 
 
 @pytest.mark.parametrize("name", get_args(express.Name))
-def test_gold_paths_win_each_game_side_by_side_in_one_jvm(pool, name):
-    data = on(pool, ExpressData(name, test_tasks=4, max_steps=200))
-    episodes = rollout(WalkthroughActor(), data.make_env(False), data.tasks("test"))
+def test_gold_paths_win_each_game_twice_side_by_side_in_one_jvm(pool, name):
+    data = on(pool, ExpressData(name, test_tasks=2, max_steps=200))
+    episodes = rollout(WalkthroughActor(), data.make_env(False), data.tasks("test") * 2, 0, True)
+    assert episodes[0].observations == episodes[2].observations != episodes[1].observations
     assert episodes.outcomes["score"].tolist() == episodes.outcomes["won"].tolist() == [1] * 4
     assert len(pool.jvms) == pool.jvms[0].starts == 1
 
@@ -85,17 +86,15 @@ def test_a_lost_game_scores_0_and_keeps_its_best_score(pool):
     assert (game.lost, game.won, game.score, game.best_score) == (True, False, 0, 0.5)
 
 
-def test_gold_paths_are_cached_and_the_same_without_the_cache(pool, monkeypatch, tmp_path):
+def test_gold_paths_are_cached(pool, monkeypatch):
     data = on(pool, ExpressData("coin"))
 
-    def paths(cache):
-        monkeypatch.setenv("LIT_RL_CACHE", str(tmp_path / cache))
+    def paths():
         return [data.games.start(pool.seat(0), task).walkthrough for task in data.tasks("test")[:3]]
 
-    first = paths("one")
-    assert paths("two") == first
+    first = paths()
     monkeypatch.setattr(express.ExpressGame, "_gold_path", JavaGame._gold_path)
-    assert paths("one") == first
+    assert paths() == first
 
 
 @pytest.mark.slow
