@@ -66,6 +66,8 @@ class TextAdapter:
     def _info(self, given: Mapping[str, Any], is_over: bool = False, ended: bool = False) -> Info:
         if is_over and given.get(_COMMANDS) is None:
             given = {**given, _COMMANDS: ()}
+        if is_over:
+            given = {"expert_command": None, **given}
         if not ended:  # The answer may be told only at the end.
             given = {"answer": None, **given}
         labels, owner = {}, self._name
@@ -137,4 +139,10 @@ def _answer(given: Any, owner: str, is_over: bool) -> str | None:
     return None if given is None else _name(given)
 
 
-_LABELS = {_COMMANDS: _commands, "seen_graph": _graph, "full_graph": _graph, "answer": _answer}
+def _advice(given: Any, owner: str, is_over: bool) -> str | None:
+    is_command = given is None or _text(given) is not None
+    require(is_command, f"{owner}: expert_command must be a str or None, not {brief(given)}")
+    return _text(given)
+
+
+_LABELS = {_COMMANDS: _commands, "expert_command": _advice, "seen_graph": _graph, "full_graph": _graph, "answer": _answer}

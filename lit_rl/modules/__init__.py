@@ -20,7 +20,7 @@ from lit_rl.systems.gata.continuous_updater import ContinuousUpdater
 from lit_rl.systems.gata.encoder import GataSizes
 from lit_rl.systems.gata.lstm_dqn import WordSlots
 from lit_rl.systems.gata.scorer import GataScorer
-from lit_rl.systems.general.submodules import MentionGraph, MentionScorer
+from lit_rl.systems.general.submodules import MentionAnswerer, MentionGraph, MentionScorer
 from lit_rl.systems.imrc.encoder import MemorySizes
 from lit_rl.systems.imrc.pretrained_reader import PretrainedReader
 from lit_rl.systems.imrc.qa_dqn import QuerySlots
@@ -82,6 +82,7 @@ __all__ = [
     "Lesson",
     "LinearBaseline",
     "MemorySizes",
+    "MentionAnswerer",
     "MentionGraph",
     "MentionScorer",
     "Mlp",

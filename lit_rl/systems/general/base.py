@@ -10,6 +10,7 @@ from torch import Tensor
 from lit_rl.core.protocols import Sample
 from lit_rl.core.records import Array, Episode, Spec
 from lit_rl.core.schedule import Schedule
+from lit_rl.loop import ranks
 from lit_rl.loop.optimising import ManualAgent, OptimizerChoice, SchedulerChoice
 from lit_rl.nn.policy import Evaluation, RaggedObservations
 from lit_rl.systems.general.submodules import MentionGraph, MentionScorer
@@ -44,6 +45,7 @@ class TextPolicyAgent(ManualAgent):
     Args:
         graph_updater: The class, or function of the spec, that keeps the belief graph.
         command_generator: The class, or function of the spec, whose scores are the logits.
+        stop_when_solved: Stop once validation averages 1, or any higher score of a training episode.
         learning_rate: The optimiser's step size: a number or a schedule.
         max_gradient_norm: The norm that gradients are clipped to.
         optimizer: A name, or a class or function that makes an optimiser from the parameters.
@@ -52,12 +54,14 @@ class TextPolicyAgent(ManualAgent):
 
     scale: Tensor
     """The largest total reward that it has learned from. Its values are shares of this."""
+    top_score: Tensor
 
     def __init__(
         self,
         spec: Spec,
         graph_updater: Callable[[Spec], GraphUpdater] = MentionGraph,
         command_generator: Callable[[Spec], CommandGenerator] = MentionScorer,
+        stop_when_solved: bool = False,
         learning_rate: Schedule | float = 0.004,
         max_gradient_norm: float = 1.0,
         optimizer: OptimizerChoice = "adam",
@@ -69,11 +73,23 @@ class TextPolicyAgent(ManualAgent):
         generator = command_generator(spec)
         generator.connect(self.graph_updater)
         self.policy = CommandPolicy(generator, self._frozen.for_actor)
+        self.stop_when_solved = stop_when_solved
         self.register_buffer("scale", torch.zeros(()))
+        self.register_buffer("top_score", torch.ones(()))
 
     @property
     def command_generator(self) -> CommandGenerator:
         return self.policy.command_generator
+
+    @property
+    def finished(self) -> bool:
+        score = self.validation.score if self.validation and self.stop_when_solved else 0.0
+        return score >= self.top_score.item() - 1e-6
+
+    def note_scores(self, steps: Steps) -> None:
+        """Keep the highest `score` of any rank's steps."""
+        scores = ranks.gathered(self.attached_trainer, steps.columns["score"].max().item())
+        self.top_score.clamp_(min=max(scores))
 
     def judge(self, episodes: list[Episode]) -> list[Episode]:
         return self._frozen.judge(episodes)

@@ -25,22 +25,21 @@ class Edges(NamedTuple):
     nodes: Tensor
     """[E]"""
     roles: Tensor
-    """[E] rows of `Graphs.roles`."""
+    """[E] among the R roles."""
 
 
 class Graphs(NamedTuple):
     ids: Tensor
-    """The bags of the nodes, the sentences and the candidates, one after another."""
+    """Bags of features, one after another. `sizes` says whose they are."""
     starts: Tensor
-    """[N + S + C] where each bag begins."""
+    """Where each bag begins."""
     weights: Tensor
     """For each id: one over the root of its bag's length."""
+    sizes: tuple[int, ...]
+    """N nodes, S sentences, C candidates; more features of the nodes and of the sentences, which
+    depend on the rest of the step; R roles; and the time of B steps."""
     id_rows: Tensor
     """For each id of the nodes, its step."""
-    extras: Tensor
-    """[N + S, 4] features that depend on the rest of the step: ranks, ages and distances."""
-    roles: Tensor
-    """[R, ROLES]"""
     mentions: Edges
     offers: Edges
     sentence_rows: Tensor
@@ -48,8 +47,6 @@ class Graphs(NamedTuple):
     candidate_rows: Tensor
     counts: Tensor
     """[B] candidates."""
-    steps: Tensor
-    """[B] the feature of how many steps were taken."""
     chosen: Tensor | None
 
     @classmethod
@@ -90,24 +87,25 @@ class Graphs(NamedTuple):
             FIRST[name] + _distances(kinds == kind, *graph)
             for name, kind in (("from_goal", GOAL), ("from_latest", LATEST))
         ]
-        extras = np.concatenate([np.stack(ranks, 1), np.stack(timing, 1)])
+        extras = np.column_stack([np.concatenate([np.stack(ranks, 1), np.stack(timing, 1)]), *hops])
 
-        lengths = np.concatenate([nodes[:, 1], sentences[:, 0], candidates[:, 0]])
         bags = b"".join([*parts.node_bags, *parts.sentence_bags, *parts.candidate_bags])
+        tables = extras, roles.view(np.int16).reshape(-1, ROLES), heads[:, 2:]
+        widths = (np.full(len(table), table.shape[1]) for table in tables)
+        lengths = np.concatenate([nodes[:, 1], sentences[:, 0], candidates[:, 0], *widths])
+        units = len(nodes), len(sentences)
         return cls(
-            ids=_long(np.frombuffer(bags, np.int16)),
+            ids=_long(np.concatenate([np.frombuffer(bags, np.int16), *(t.ravel() for t in tables)])),
             starts=_long(lengths.cumsum() - lengths),
             weights=torch.from_numpy((lengths.astype(np.float32) ** -0.5).repeat(lengths)),
+            sizes=(*units, len(candidates), *units, len(roles), len(views)),
             id_rows=_long(node_rows.repeat(nodes[:, 1])),
-            extras=_long(np.column_stack([extras, *hops])),
-            roles=_long(roles.view(np.int16).reshape(-1, ROLES)),
             mentions=Edges(*map(_long, (owners[0], ends[:split], role[:split]))),
             offers=Edges(*map(_long, (owners[1], ends[split:], role[split:]))),
             sentence_rows=_long(sentence_rows),
             sentence_kinds=_long(kinds),
             candidate_rows=_long(candidate_rows),
             counts=_long(np.bincount(candidate_rows, minlength=len(views))),
-            steps=_long(heads[:, 2]),
             chosen=None if chosen is None else _long(chosen),
         )
 
@@ -115,7 +113,7 @@ class Graphs(NamedTuple):
         def moved(part: Any) -> Any:
             if isinstance(part, Edges):
                 return Edges(*map(moved, part))
-            return part if part is None else part.to(device)
+            return part.to(device) if isinstance(part, Tensor) else part
 
         return Graphs(*map(moved, self))
 
@@ -150,4 +148,4 @@ def _distances(is_source: Array, owners: Array, ends: Array, nodes: int) -> Arra
 
 
 def _long(values: Array) -> Tensor:
-    return torch.from_numpy(values.astype(np.int64))
+    return torch.from_numpy(values.astype(np.int64, copy=False))

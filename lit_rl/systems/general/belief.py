@@ -17,6 +17,7 @@ MOST_CHARACTERS = 20_000
 GOAL_STEP = -1
 TEXTS = 4
 """A node keeps its mentions in the goal, in the first text with any, and in this many latest."""
+_MOST_KINDS = 3
 
 
 @dataclass(eq=False, slots=True)
@@ -66,6 +67,7 @@ class Mention:
             each text, the first that is left: this follows instructions that repeat a name.
         before: The previous argument in the same text.
         after: The next one.
+        order: How many arguments of that text come before it.
     """
 
     node: Node
@@ -76,6 +78,7 @@ class Mention:
     is_used: bool = False
     before: "Mention | None" = None
     after: "Mention | None" = None
+    order: int = 0
 
 
 @dataclass(eq=False, slots=True)
@@ -211,7 +214,7 @@ class Belief:
                 sentence.command = self.lexicon.parse(command, True)
                 self._mention(sentence, sentence.command, command)
         for before, after in pairwise(arguments):
-            before.after, after.before = after, before
+            before.after, after.before, after.order = after, before, before.order + 1
         return sentences
 
     def _mention(self, sentence: Sentence, parsed: Parsed, source: str) -> None:
@@ -255,6 +258,8 @@ class Belief:
                 self._make_kind(node, general, True)
 
     def _make_kind(self, specific: Node, general: Node, is_rough: bool) -> None:
+        if len(specific.kinds) == _MOST_KINDS:
+            return
         specific.kinds.append((general, is_rough))
         specific.is_linked = True
         specific.changed()

@@ -1,18 +1,22 @@
 """Behaviour cloning and DAgger (Ross et al., 2011: https://arxiv.org/abs/1011.0686)."""
 
+from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any, ClassVar
 
 import numpy as np
 
-from lit_rl.acting.reference import EXPERT, ExpertActor
+from lit_rl.acting.reference import EXPERT, LIST, ExpertActor
 from lit_rl.core.errors import require
-from lit_rl.core.protocols import Actor, RowGenerators
-from lit_rl.core.records import UNLISTED, Array, Columns, Decision, Percept, Round, Spec, Step
+from lit_rl.core.protocols import Actor, Env, RowGenerators
+from lit_rl.core.records import UNLISTED, Array, Columns, Decision, Percept, Round, Spec, Step, Task
+from lit_rl.core.splits import SPLITS, spread
+from lit_rl.io.data_options import optional_path
+from lit_rl.systems.general.demonstrations import Demonstrated, read_demonstrations
 from lit_rl.core.schedule import Schedule
 from lit_rl.loop import Stream
 from lit_rl.replay import RingBuffer
 from lit_rl.systems.general.base import Steps, TextPolicyAgent
-from lit_rl.systems.general.submodules import LIST
 from lit_rl.systems.text.memory import Memory
 
 
@@ -25,7 +29,8 @@ class _Advice:
         assert episodes.views is not None
         advice, rows = episodes.choices["advice"], np.repeat(range(len(episodes)), episodes.lengths)
         steps = np.flatnonzero(advice != UNLISTED)
-        return {"view": episodes.views[steps + rows[steps]], "action": advice[steps]} if len(steps) else {}
+        items = {"action": advice[steps], "score": episodes.outcomes["score"][rows[steps]].astype(np.float32)}
+        return {"view": episodes.views[steps + rows[steps]], **items} if len(steps) else {}
 
 
 class _Pupil(Actor):
@@ -84,7 +89,9 @@ class TextImitation(TextPolicyAgent):
 
     Args:
         expert_share: The share of training episodes that the expert plays: a number or a
-            schedule. At 1, this is behaviour cloning.
+            schedule. At 1, this is behaviour cloning. By default it falls from 1 to 0.7.
+        demonstrations: A JSON Lines file to clone in the expert's place. Each record has the `id`
+            of one of the data's tasks, and its `actions`. Tests leave those tasks out.
         capacity: The most steps that are kept.
         batch_size: The steps in an update.
     """
@@ -95,23 +102,55 @@ class TextImitation(TextPolicyAgent):
         self,
         spec: Spec,
         expert_share: Schedule | float | None = None,
+        demonstrations: Path | None = None,
         capacity: int = 20_000,
         batch_size: int = 64,
         **kwargs: Any,
     ) -> None:
         super().__init__(spec, **kwargs)
-        default = Schedule(1.0, 0.5, updates=200, delay=200)
-        self.expert_share = default if expert_share is None else Schedule.of(expert_share)
+        self._file = optional_path("demonstrations", demonstrations)
+        self._shown: dict[str, list[str]] = {}
+        self._shown_tasks: list[Task] = []
+        default = 1.0 if self._file else Schedule(1.0, 0.7, updates=200, delay=200)
+        self.expert_share = Schedule.of(default if expert_share is None else expert_share)
+        self.training_aids = frozenset(["demonstrations"] * bool(self._file))
         self.streams = {"advice": Stream(_Advice(), RingBuffer(capacity), batch_size, Steps.of)}
 
     def actor(self, explore: bool) -> Actor:
         player = self.policy.actor(explore, sample=explore)
         return _Pupil(player, self.expert_share.at(self.progress)) if explore else player
 
+    def setup(self, stage: str) -> None:
+        if stage == "fit" and self._file:
+            self._shown = read_demonstrations(self._file)
+            tasks: dict[str, Task] = {}
+            for split in SPLITS:  # A later split is read only if it is needed.
+                if self._shown.keys() - tasks.keys():
+                    tasks |= {task.id: task for task in self._data.tasks(split)}
+            for key in self._shown:
+                require(key in tasks, f"{self._file}: this data has no task with the id {key}")
+            self._shown_tasks = [tasks[key] for key in self._shown]
+            self.seen_tasks.update(self._shown)
+
+    def prepare(self, env: Env, draw: Callable[[int], list[Task]]) -> Round | None:
+        if not self._shown:
+            return super().prepare(env, draw)
+        return super().prepare(Demonstrated(env, self._shown), lambda n: spread(self._shown_tasks, n))
+
+    def collect(
+        self, env: Env, tasks: Sequence[Task], seeds: int | Sequence[int] | Array = 0
+    ) -> Round:
+        """With demonstrations, it plays as many of their tasks in the place of these."""
+        if self._shown:
+            picks = np.random.default_rng(seeds).integers(len(self._shown_tasks), size=len(tasks))
+            env, tasks = Demonstrated(env, self._shown), [self._shown_tasks[at] for at in picks]
+        return super().collect(env, tasks, seeds)
+
     def sampling_actor(self, is_listed: bool) -> Actor:
         return ExpertActor(mistakes=0.3 * is_listed)
 
     def update(self, batches: dict[str, Steps]) -> None:
+        self.note_scores(batches["advice"])
         now = self.evaluate(batches["advice"])
         self.descend(loss := -now.log_probs.mean())
         self.record(loss=loss.item())

@@ -3,15 +3,12 @@
 Axes: B steps, N nodes, S sentences, C candidates of all steps, E edges, D features.
 """
 
-import os
-
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from lit_rl.systems.general import features
 from lit_rl.systems.general.batches import Graphs
-from lit_rl.systems.general.views import ROLES
 
 _KINDS = 3
 
@@ -52,24 +49,21 @@ class MentionNetwork(nn.Module):
         self.name_dropout = name_dropout
         self.table = nn.Parameter(torch.zeros(features.SIZE, width))
         nn.init.normal_(self.table[: features.FIXED], std=0.5)
-        nn.init.normal_(self.table[features.FIXED : features.NAMES], std=float(os.environ.get("STD", 0.0)) + 1e-9)
         self.to_nodes = nn.ModuleList(Pass(width) for _ in range(hops + 1))
         self.to_sentences = nn.ModuleList(Pass(width) for _ in range(hops))
         self.to_candidates = Pass(width)
-        self.summary = nn.Sequential(nn.Linear(6 * width, 2 * width), nn.LayerNorm(2 * width), nn.ReLU())
+        self.summary = nn.Sequential(nn.Linear(5 * width, 2 * width), nn.LayerNorm(2 * width), nn.ReLU())
         self.film = nn.Linear(2 * width, 4 * width)
         self.expand = nn.Linear(width, 2 * width)
 
     def forward(self, graphs: Graphs) -> tuple[Tensor, Tensor]:
         """[C, 2D] and [B, 2D]."""
         count, (owners, nodes_at, role) = len(graphs.counts), graphs.mentions
-        units = functional.embedding_bag(
+        bags = functional.embedding_bag(  # In one call, since each makes a whole table of gradients.
             graphs.ids, self.table, graphs.starts, mode="sum", per_sample_weights=self._weights(graphs)
         )
-        roles = functional.embedding_bag(graphs.roles, self.table, mode="sum") * ROLES**-0.5
-        units, candidates = units.split([len(graphs.extras), len(graphs.candidate_rows)])
-        units = units + functional.embedding_bag(graphs.extras, self.table, mode="mean")
-        nodes, sentences = units.split([len(units) - len(graphs.sentence_rows), len(graphs.sentence_rows)])
+        nodes, sentences, candidates, of_nodes, of_sentences, roles, time = bags.split(graphs.sizes)
+        nodes, sentences = nodes + of_nodes, sentences + of_sentences
         nodes = self.to_nodes[0](nodes, nodes_at, sentences, owners, roles, role)
         for to_sentences, to_nodes in zip(self.to_sentences, self.to_nodes[1:], strict=True):
             sentences = to_sentences(sentences, owners, nodes, nodes_at, roles, role)
@@ -79,8 +73,7 @@ class MentionNetwork(nn.Module):
 
         by_kind = _maxima(sentences, graphs.sentence_rows * _KINDS + graphs.sentence_kinds, count * _KINDS)
         offered = _maxima(candidates, graphs.candidate_rows, count)
-        time = self.table.index_select(0, graphs.steps)
-        state = self.summary(torch.cat([by_kind.view(count, -1), offered, time, time], 1))
+        state = self.summary(torch.cat([by_kind.view(count, -1), offered, time], 1))
         scale, shift = self.film(state).index_select(0, graphs.candidate_rows).chunk(2, 1)
         return torch.addcmul(shift, self.expand(candidates), 1 + scale).relu_(), state
 

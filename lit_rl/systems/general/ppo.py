@@ -44,7 +44,8 @@ class _Fresh:
             "reward": episodes.rewards["score"].astype(np.float32),
             "event": episodes.rewards["event"],
             "is_new": episodes.rewards["new_text"],
-            "is_solved": episodes.outcomes["score"][rows] >= 1,
+            "score": episodes.outcomes["score"][rows].astype(np.float32),
+            "terminated": episodes.terminated[rows],
             "group": groups[rows],
             "ends": np.diff(rows, append=-1) != 0,
         }
@@ -142,6 +143,7 @@ class TextPPO(TextPolicyAgent):
         return super().collect(env, [tasks[n // self.group_size] for n in range(len(tasks))], seeds)
 
     def update(self, batches: dict[str, Steps]) -> None:
+        self.note_scores(batches["fresh"])
         steps, wins = self._with_advantages(batches["fresh"]), batches.get("wins")
         sizes = ranks.gathered(self.attached_trainer, len(steps.views))
         count = min(max(round(np.mean(sizes) / self.minibatch_size), 2), *sizes)
@@ -179,11 +181,13 @@ class TextPPO(TextPolicyAgent):
         def padded(column: Tensor) -> Tensor:
             return column.new_zeros(mask.shape).masked_scatter(mask, column)
 
-        largest = padded(old["reward"]).sum(dim=1).abs().max().item()
-        self.scale.clamp_(min=max(ranks.gathered(self.attached_trainer, largest)))
+        totals = padded(old["reward"]).sum(dim=1, keepdim=True)
+        self.scale.clamp_(min=max(ranks.gathered(self.attached_trainer, totals.abs().max().item())))
+        is_near_best = (totals >= 0.8 * self._unit).expand(mask.shape)[mask] & old["terminated"]
+        is_solved = is_near_best | (old["score"] >= self.top_score)
         bonus = novelty(old["event"], len(mask)) + 0.5 * old["is_new"]
         bonus = bonus * self.novelty.at(self.progress) / padded(bonus).sum(dim=1).max().clamp(min=1)
-        bonus = bonus.where(~old["is_solved"], 0)
+        bonus = bonus.where(~is_solved, 0)
         rewards, values = padded(old["reward"] / self._unit + bonus), padded(old["value"])
         returns = discounted_returns(rewards, mask, self.gamma)
         if self.advantage == "gae":

@@ -10,7 +10,7 @@ import numpy as np
 from lit_rl.core.records import Array
 from lit_rl.systems.general.belief import GOAL_STEP, Belief, Node
 from lit_rl.systems.general.induction import Transcript
-from lit_rl.systems.general.lexicon import Lexicon, split_name
+from lit_rl.systems.general.lexicon import Lexicon, split_name, tokens_of
 
 _LEAST = 0.002
 """A command is proposed only if it is at least this likely to be admissible."""
@@ -42,6 +42,8 @@ class Proposer:
     def counted(cls, lexicon: Lexicon, sample: Sequence[Transcript], capacity: int) -> "Proposer":
         hits, chances = defaultdict(Counter[tuple[tuple[str, ...], int]]), Counter[str]()
         templates, is_lower = dict[tuple[str, ...], None](), True
+        texts = {text for play in sample for text in (play.goal, *(t.text for t in play.turns))}
+        written = {word for text in texts for word in tokens_of(text)}
         for play in sample:
             belief = Belief(lexicon, capacity)
             for turn in play.turns:
@@ -52,8 +54,9 @@ class Proposer:
                 filled = set()
                 for command in turn.listed:
                     spans = [s for s in lexicon.parse(command, True).spans if s.is_argument]
+                    spans = [s for s in spans if {*s.name.split()} & written]  # Others are part of a template.
                     if any(span.name not in nodes for span in spans):
-                        spans = []  # A name that the text never gave is part of the template.
+                        continue
                     cuts = [0, *(at for span in spans for at in (span.start, span.end)), None]
                     template = tuple(command[a:b] for a, b in zip(cuts[::2], cuts[1::2], strict=True))
                     templates[template] = None

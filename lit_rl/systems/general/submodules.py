@@ -1,10 +1,11 @@
-"""The general agent's graph updater and command generator."""
+"""The general agent's graph updater, command generator and answerer."""
 
 from collections.abc import Sequence
 from typing import Any
 
-from torch import Tensor
+from torch import Tensor, nn
 
+from lit_rl.acting.reference import LIST
 from lit_rl.core.errors import require
 from lit_rl.core.records import Array, Episode, Spec
 from lit_rl.core.turns import plain
@@ -18,9 +19,10 @@ from lit_rl.systems.general.batches import Graphs
 from lit_rl.systems.general.views import view_of
 from lit_rl.systems.text.command_generator import Candidates, CommandGenerator, Encoded, Situation
 from lit_rl.systems.text.graph_updater import Beliefs, GraphUpdater, Labels, Texts
+from lit_rl.systems.text.answerer import Answerer, Reading
+from lit_rl.text.commands import ANSWER, YES_NO
+from lit_rl.text.specs import QuestionSpec
 from lit_rl.text.triples import Triple
-
-LIST = "admissible_commands"
 
 
 class MentionTriples(frozenset[Triple]):
@@ -129,7 +131,7 @@ class MentionScorer(CommandGenerator):
 
     def encode(self, situation: Situation) -> Encoded:
         belief = belief_of(situation)
-        commands = situation.labels[LIST] if self.help else self._updater[0].proposer(belief, self._most)
+        commands = situation.labels[LIST] if self.help else self._composed(belief)
         return Encoded(Candidates(commands, by_template=True), view_of(belief, commands))
 
     def collate(self, views: Array, chosen: Array | None = None) -> Graphs:
@@ -142,6 +144,50 @@ class MentionScorer(CommandGenerator):
         if graphs.chosen is None:
             return values
         return values[range(len(values)), graphs.chosen, None]
+
+    def _composed(self, belief: Belief) -> list[str]:
+        (updater,) = self._updater
+        require(
+            bool(updater.proposer.templates or updater.wanted_sample),
+            "this agent was trained on the admissible list, and has no templates to compose from",
+        )
+        return updater.proposer(belief, self._most)
+
+
+class MentionAnswerer(Answerer):
+    """Answers with a node of a `MentionGraph`, or with one of the data's fixed answers.
+
+    Args:
+        width: The features of a node or a sentence.
+        hops: How many sentences a chain of reasoning can pass through.
+        options: The most nodes that it weighs, which are those mentioned last.
+        name_dropout: The largest share of names that an example hides.
+    """
+
+    requires = (QuestionSpec,)
+
+    def __init__(
+        self, spec: Spec, width: int = 32, hops: int = 2, options: int = 100, name_dropout: float = 0.3
+    ) -> None:
+        super().__init__(spec)
+        require(min(width, hops, options) > 0, "width, hops and options must be positive")
+        self._fixed, self._most = QuestionSpec.of(spec).answers or YES_NO, options
+        self.network, self.head = MentionNetwork(width, hops, name_dropout), nn.Linear(2 * width, 1)
+
+    def connect(self, generator: CommandGenerator) -> None:
+        require(isinstance(generator, MentionScorer), "MentionAnswerer needs a MentionScorer")
+
+    def encode(self, situation: Situation) -> Reading:
+        belief = belief_of(situation)
+        mentions = (m for sentence in reversed(belief.sentences.values()) for m in sentence.mentions)
+        names = [*dict.fromkeys(mention.node.spelling.lower() for mention in mentions)]
+        options = [*dict.fromkeys([*self._fixed, *names[: self._most]])]
+        return Reading(options, view_of(belief, [f"{ANSWER} {option}" for option in options]))
+
+    def forward(self, views: Array) -> Tensor:
+        graphs = Graphs.of(views).to(self.head.weight.device)
+        scores = self.head(self.network(graphs)[0])
+        return Rainbow().listed(scores, graphs.counts, None).log_softmax(dim=1)
 
 
 def belief_of(situation: Situation) -> Belief:

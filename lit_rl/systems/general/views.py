@@ -111,7 +111,7 @@ def _encode_sentence(belief: Belief, sentence: Sentence) -> _Unit:
                 edges += kind.number % CELLS, first, second, rank, _LINK + 1 + is_rough
                 nodes[kind] = None
     if is_goal:
-        bag += (FIRST["goal_sentence"] + min(belief.goal.index(sentence), 3),)
+        bag += (FIRST["goal_sentence"] + [*belief.goal[:3], sentence].index(sentence),)
     else:
         bag += (FIRST["times"] + min(sentence.times - 1, 3),)
     place = -1
@@ -127,7 +127,7 @@ def _offset(belief: Belief, mention: Mention) -> int:
     """From the goal's cursor."""
     if not mention.node.is_argument:
         return FIRST["offset"] + 7
-    offset = belief.goal_arguments.index(mention) - belief.cursor
+    offset = mention.order - belief.cursor
     return FIRST["offset"] + min(max(offset + 2, 0), 6)
 
 
