@@ -19,11 +19,15 @@ from pathlib import Path
 from statistics import stdev
 from zipfile import ZIP_DEFLATED, ZipFile
 
+from benchmarks.alfworld import jobs as alfworld
+from benchmarks.alfworld.real import ARCHIVE, official_root
 from benchmarks.brain_coder import jobs as brain_coder
 from benchmarks.cooking import jobs as cooking
 from benchmarks.cooking.jobs import OTHER_GAMES, PUBLISHED_GAMES
 from benchmarks.cost import measure
+from benchmarks.general import jobs as general
 from benchmarks.imrc import jobs as imrc
+from benchmarks.java import jobs as java
 from benchmarks.jobs import RUNS, Job
 from benchmarks.l3 import jobs as l3
 from benchmarks.mapo import jobs as mapo
@@ -37,7 +41,20 @@ from lit_rl.io.home import with_home
 from lit_rl.io.run_state import metric_rows
 from lit_rl.zoo import ZOO
 
-_PARTS = cooking, qait, imrc, workflow, brain_coder, mapo, rl2, sketches, l3
+_PARTS = (
+    alfworld,
+    java,
+    general,
+    cooking,
+    qait,
+    imrc,
+    workflow,
+    brain_coder,
+    mapo,
+    rl2,
+    sketches,
+    l3,
+)
 WAVES = [[*chain(*parts)] for parts in zip(*(part.WAVES for part in _PARTS), strict=True)]
 OTHER_SPLITS = {"train": range(40), "valid": range(100, 110), "test": range(200, 220)}
 
@@ -99,6 +116,8 @@ def ship(checkpoint: Path, shipped: Path) -> None:
     saved, plain = torch.load(checkpoint, weights_only=True), BytesIO()
     if "root" in (data := saved["lit_rl"]["config"]["data"]["init_args"]):
         data["root"] = None
+    if data.get("dataset") == "alfworld":  # So that trying it needs no download.
+        data |= {"dataset": "local", "train_goals": None}
     torch.save(saved, plain)
     shipped.parent.mkdir(exist_ok=True)
     with ZipFile(plain) as source, ZipFile(shipped, "w", ZIP_DEFLATED) as target:
@@ -149,6 +168,8 @@ def gather(patterns: Sequence[str], games: Path = RUNS / "games", most: int | No
     gather_published_games(games / PUBLISHED_GAMES.name)
     gather_squad()
     gather_tables()
+    if ARCHIVE.exists() and any(name.startswith("alfworld") for name in patterns):
+        official_root()
     kinds = [name for name in OTHER_GAMES if _matches(f"textworld/{name}", patterns)]
     with ThreadPoolExecutor(WORKERS) as pool:
         list(pool.map(partial(make_other_games, games, most), kinds))

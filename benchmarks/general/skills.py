@@ -221,3 +221,116 @@ class Switchboard(World):
 
     def expert(self) -> str:
         return "hold" if self.news else f"connect {self.free}"
+
+
+# The three below were written after the agent's defaults were fixed.
+
+
+class Brew(World):
+    """A reward only at the end: a posted recipe, with no word on a wrong one."""
+
+    HERBS = "sage thyme nettle yarrow fennel sorrel tansy borage".split()
+    WAYS = {"crush": "mortar", "steep": "kettle"}  # noqa: RUF012
+
+    def begin(self) -> str:
+        self.goal, self.herbs = "Brew the tonic, and bottle it.", self.rng.sample(self.HERBS, 4)
+        self.recipe = {herb: self.rng.choice([*self.WAYS]) for herb in self.herbs[:3]}
+        self.added: dict[str, str] = {}
+        self.facts = {(herb, way, "needs") for herb, way in self.recipe.items()}
+        return "A card on the wall says: " + " ".join(
+            f"{way.capitalize()} the {herb}." for herb, way in self.recipe.items()
+        )
+
+    def commands(self) -> list[str]:
+        left = [herb for herb in self.herbs if herb not in self.added]
+        return [f"drop {herb} in {tool}" for herb in left for tool in self.WAYS.values()] + [
+            "bottle"
+        ]
+
+    def respond(self, command: str) -> str | float:
+        if command == "bottle":
+            return float(self.added == {herb: self.WAYS[way] for herb, way in self.recipe.items()})
+        _, herb, _, tool = command.split()
+        self.added[herb] = tool
+        self.facts.add((herb, tool, "in"))
+        return "In it goes."
+
+    def expert(self) -> str:
+        left = (
+            f"drop {h} in {self.WAYS[w]}" for h, w in self.recipe.items() if h not in self.added
+        )
+        return next(left, "bottle")
+
+
+class Parcels(World):
+    """New names at test: every episode invents its own, for people and for streets."""
+
+    def begin(self) -> str:
+        def name() -> str:
+            return "".join(
+                self.rng.choice("bdfgklmnprstvz") + self.rng.choice("aeiou") for _ in "123"
+            )
+
+        self.homes = {f"{name()} {name()}": name() for _ in range(4)}
+        self.person, self.street = self.rng.choice([*self.homes]), ""
+        self.goal, self.has_asked = f"Take the parcel to {self.person.title()}.", False
+        return "You stand in the sorting office."
+
+    def commands(self) -> list[str]:
+        if self.street:
+            return [f"hand parcel to {person}" for person in self.homes]
+        return [
+            "consult directory",
+            *(f"cycle to {street} street" for street in self.homes.values()),
+        ]
+
+    def respond(self, command: str) -> str | float:
+        if self.street:
+            return float(self.homes[self.person] == self.street and command.endswith(self.person))
+        if command == "consult directory":
+            self.has_asked = True
+            self.facts |= {(person, street, "at") for person, street in self.homes.items()}
+            return "\n".join(f"{p.title()}: {s.title()} Street" for p, s in self.homes.items())
+        self.street = command.split()[2]
+        return f"You lean your bicycle on a wall in {self.street.title()} Street."
+
+    def expert(self) -> str:
+        if self.street:
+            return f"hand parcel to {self.person}"
+        return (
+            f"cycle to {self.homes[self.person]} street" if self.has_asked else "consult directory"
+        )
+
+
+class Stables(World):
+    """A question: look into stalls until you can say what a horse eats."""
+
+    HORSES = "bramble comet dusty flint goldie hazel inky juniper".split()
+    FEEDS = "oats hay barley carrots clover apples".split()
+
+    def begin(self) -> str:
+        self.horses, self.feeds = self.rng.sample(self.HORSES, 4), self.rng.choices(self.FEEDS, k=4)
+        self.asked, self.opened = self.rng.randrange(4), set[int]()
+        self.goal = f"What does {self.horses[self.asked].title()} eat?"
+        return "The stable has four stalls."
+
+    def commands(self) -> list[str]:
+        return [f"peer into stall {n + 1}" for n in range(4)] + [f"answer {f}" for f in self.FEEDS]
+
+    def respond(self, command: str) -> str | float:
+        if command.startswith("answer"):
+            return float(command == f"answer {self.feeds[self.asked]}")
+        self.opened.add(stall := int(command[-1]) - 1)
+        self.facts.add((self.horses[stall], self.feeds[stall], "eats"))
+        return f"{self.horses[stall].title()} looks up. The trough is full of {self.feeds[stall]}."
+
+    def expert(self) -> str:
+        if self.asked in self.opened:
+            return f"answer {self.feeds[self.asked]}"
+        return f"peer into stall {min({*range(4)} - self.opened) + 1}"
+
+    def info(self) -> dict[str, Any]:
+        return super().info() | {"answer": self.feeds[self.asked]}
+
+
+WORLDS = Password, Ritual, Heirloom, Caves, Switchboard, Brew, Parcels, Stables

@@ -1,14 +1,13 @@
-# The general agent, from reward alone.
-seed_everything: 0
+# The general agent on ALFWorld, from reward alone.
+extends: gym/agent
 trainer:
-  max_epochs: 6
-  log_every_n_steps: 5
+  max_epochs: 10
+  max_time: null
 collector:
-  episodes: 32
-  steps_per_update: 0
-  warmup_steps: 0
-  updates_per_epoch: 20
+  updates_per_epoch: 25
 model:
-  class_path: lit_rl.agents.TextPPO
+  init_args:
+    stop_when_solved: false
+    learning_rate: {start: 0.004, end: 0.0003, updates: 130, delay: 120}
 data:
   class_path: lit_rl.datamodules.alfworld.AlfworldData

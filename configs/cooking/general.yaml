@@ -1,8 +1,12 @@
 # The general agent on the four levels, from reward and text alone.
-extends: gym/agent
+extends: alfworld/reward
+trainer:
+  max_epochs: 8
 collector:
-  episodes: 32
-  updates_per_epoch: 30
+  updates_per_epoch: 35
+model:
+  init_args:
+    learning_rate: {start: 0.004, end: 0.0003, updates: 100, delay: 180}
 data:
   class_path: lit_rl.datamodules.cooking.CookingData
   init_args:

@@ -1,5 +1,6 @@
 """ALFWorld's splits as tasks. It imports no torch, so Gymnasium's environment starts at once."""
 
+import os
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -16,14 +17,14 @@ from lit_rl.core.splits import Split, split_seed, spread, task_counts
 from lit_rl.io.data_options import comma_list, optional_path, require_choice
 
 from . import rooms
-from .download import splits_folder
+from .download import VARIABLE, splits_folder
 from .engine import VERSION, AlfworldGame
 from .env import MAX_STEPS, AlfworldEnv
 from .files import GameFile, human_goals, read_folder
 from .scene import TaskType, Wording
 from .search import Prior
 
-Dataset = Literal["alfworld", "builtin"]
+Dataset = Literal["alfworld", "builtin", "local"]
 TestSplit = Literal["valid_unseen", "valid_seen"]
 Goals = Literal["template", "human", "both"]
 
@@ -44,7 +45,8 @@ class AlfworldGames:
     Args:
         root: The folder that holds json_2.1.1/. By default it is $ALFWORLD_DATA, or else the games
             are downloaded.
-        dataset: With builtin and no `root`, the games are small rooms of our own.
+        dataset: With builtin and no `root`, the games are small rooms of our own. So they are with
+            local, unless $ALFWORLD_DATA is set. Neither downloads anything.
         test_split: The games of a test.
         goals: Whose sentence states a goal: the game's own template, or each of the people's.
         train_goals: The same for training and validation. By default it is `goals`.
@@ -84,10 +86,11 @@ class AlfworldGames:
             require_choice("task_types", task_type, TaskType)
         require(max_steps > 0, f"max_steps must be positive, not {max_steps}")
         self.root, self.wording, self.max_steps = optional_path("root", root), wording, max_steps
-        self.is_builtin = dataset == "builtin" and self.root is None
+        is_named = self.root is not None or (dataset == "local" and bool(os.environ.get(VARIABLE)))
+        self.is_builtin = dataset != "alfworld" and not is_named
         require(
             not self.is_builtin or test_split == "valid_unseen",
-            f"{test_split} is one of the official splits: add --data.dataset alfworld",
+            f"{test_split} is one of the official splits: add --data.root or --data.dataset alfworld",
         )
         self._folders = {"train": "train", "valid": "valid_train", "test": test_split}
         self._goals = {"train": train_goals or goals, "valid": train_goals or goals, "test": goals}

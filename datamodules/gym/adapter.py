@@ -145,4 +145,10 @@ def _advice(given: Any, owner: str, is_over: bool) -> str | None:
     return _text(given)
 
 
-_LABELS = {_COMMANDS: _commands, "expert_command": _advice, "seen_graph": _graph, "full_graph": _graph, "answer": _answer}
+_LABELS = {
+    _COMMANDS: _commands,
+    "expert_command": _advice,
+    "seen_graph": _graph,
+    "full_graph": _graph,
+    "answer": _answer,
+}

@@ -268,8 +268,13 @@ class Agent(Recorded, pl.LightningModule):
         actor = self.sampling_actor(is_listed)
         labels = actor.help.union(*(student.help for student in students))
         with no_silent_exit():
-            turns = (tasks[start : start + _SAMPLED_AT_ONCE] for start in range(0, count, _SAMPLED_AT_ONCE))
-            sample = Round.joined([rollout(actor, env, turn, self.seed, True, labels) for turn in turns])
+            turns = (
+                tasks[start : start + _SAMPLED_AT_ONCE]
+                for start in range(0, count, _SAMPLED_AT_ONCE)
+            )
+            sample = Round.joined(
+                [rollout(actor, env, turn, self.seed, True, labels) for turn in turns]
+            )
         for student in students:
             student.study(sample)
         self.training_aids |= actor.help

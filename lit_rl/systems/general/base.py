@@ -53,7 +53,7 @@ class TextPolicyAgent(ManualAgent):
     """
 
     scale: Tensor
-    """The largest total reward that it has learned from. Its values are shares of this."""
+    """The largest reward of a step that it has learned from, which is the unit of its values."""
     top_score: Tensor
 
     def __init__(
@@ -75,7 +75,7 @@ class TextPolicyAgent(ManualAgent):
         self.policy = CommandPolicy(generator, self._frozen.for_actor)
         self.stop_when_solved = stop_when_solved
         self.register_buffer("scale", torch.zeros(()))
-        self.register_buffer("top_score", torch.ones(()))
+        self.register_buffer("top_score", torch.zeros(()))
 
     @property
     def command_generator(self) -> CommandGenerator:
@@ -84,7 +84,7 @@ class TextPolicyAgent(ManualAgent):
     @property
     def finished(self) -> bool:
         score = self.validation.score if self.validation and self.stop_when_solved else 0.0
-        return score >= self.top_score.item() - 1e-6
+        return score >= max(self.top_score.item(), 1) - 1e-6
 
     def note_scores(self, steps: Steps) -> None:
         """Keep the highest `score` of any rank's steps."""

@@ -72,7 +72,10 @@ class Graphs(NamedTuple):
         numbers = np.frombuffer(b"".join(parts.numbers), np.float32)
         overall = node_rows * 2 + is_offered
         namesakes = (overall * 2 + nodes[:, 3]) * CELLS + nodes[:, 2]
-        ranks = _ranks(numbers, namesakes, FIRST["order"]), _ranks(numbers, overall, FIRST["overall"])
+        ranks = (
+            _ranks(numbers, namesakes, FIRST["order"]),
+            _ranks(numbers, overall, FIRST["overall"]),
+        )
 
         is_goal, (step, place, _) = sentences[:, 2] == GOAL_ROW, heads[sentence_rows].T
         ages = (step - sentences[:, 2]) % CELLS
@@ -95,7 +98,9 @@ class Graphs(NamedTuple):
         lengths = np.concatenate([nodes[:, 1], sentences[:, 0], candidates[:, 0], *widths])
         units = len(nodes), len(sentences)
         return cls(
-            ids=_long(np.concatenate([np.frombuffer(bags, np.int16), *(t.ravel() for t in tables)])),
+            ids=_long(
+                np.concatenate([np.frombuffer(bags, np.int16), *(t.ravel() for t in tables)])
+            ),
             starts=_long(lengths.cumsum() - lengths),
             weights=torch.from_numpy((lengths.astype(np.float32) ** -0.5).repeat(lengths)),
             sizes=(*units, len(candidates), *units, len(roles), len(views)),

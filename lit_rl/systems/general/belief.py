@@ -29,6 +29,7 @@ class Node:
         kinds: The nodes with a more general name, such as `apple` for `apple 2`, and whether the
             likeness is only in the letters, as with `counter` and `countertop 1`.
         mentions: Those that are still held, the oldest first.
+        words: Those of the sentences that have mentioned it.
         typed: The commands that have named it, or a thing of its kind.
         is_linked: Whether it can join anything: it is in two sentences, in a command or of a kind.
         encoded: Its features, until something about it changes.
@@ -40,6 +41,7 @@ class Node:
     is_argument: bool
     kinds: list[tuple["Node", bool]] = field(default_factory=list)
     mentions: list["Mention"] = field(default_factory=list)
+    words: set[str] = field(default_factory=set)
     typed: int = 0
     is_linked: bool = False
     encoded: Any = None
@@ -209,6 +211,8 @@ class Belief:
             sentence = Sentence((command, line), self.lexicon.parse(line, False), step)
             sentences.append(sentence)
             self._mention(sentence, sentence.parsed, line)
+            for mention in sentence.mentions if not command else ():
+                mention.node.words.update(sentence.parsed.words)
             arguments += [mention for mention in sentence.mentions if mention.node.is_argument]
             if command:
                 sentence.command = self.lexicon.parse(command, True)

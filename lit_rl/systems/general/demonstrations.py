@@ -27,7 +27,9 @@ def read_demonstrations(path: Path) -> dict[str, list[str]]:
         key, actions = fields.get("id"), fields.get("actions")
         if not (isinstance(key, str) and isinstance(actions, list)):
             raise UserError(f"{where}: needs a task's `id` and a list of `actions`")
-        require(all(isinstance(action, str) for action in actions), f"{where}: an action is no text")
+        require(
+            all(isinstance(action, str) for action in actions), f"{where}: an action is no text"
+        )
         require(found.setdefault(key, actions) == actions, f"{where}: has other actions for {key}")
     require(bool(found), f"{path}: holds no demonstration")
     return found

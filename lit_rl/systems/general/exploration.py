@@ -11,6 +11,7 @@ from lit_rl.core.protocols import Actor, RowGenerators
 from lit_rl.core.records import Array, Decision, Percept, Step
 from lit_rl.systems.general.submodules import MentionTriples
 from lit_rl.systems.text.memory import Memory
+from lit_rl.text.tokens import tokenise
 
 EVENTS = 1 << 12
 
@@ -19,7 +20,8 @@ class Explorer(Actor):
     """Adds what a learner needs to know of each step.
 
     The choice `anchor` stands for the observation. The reward part `event` is 0 unless the step's
-    kind is new in the episode, and then it is that kind's number.
+    kind is new in the episode, and then it is that kind's number. The part `new_words` counts the
+    reply's words that are new in the episode.
     """
 
     def __init__(self, player: Actor) -> None:
@@ -30,17 +32,22 @@ class Explorer(Actor):
     def help(self) -> frozenset[str]:
         return self._player.help
 
-    def initial_state(self, count: int) -> tuple[list[Memory], list[set[int]]]:
+    def initial_state(self, count: int) -> tuple[list[Memory], list[set[object]]]:
+        """By row: the player's memory, and the events and words that it has met."""
         return self._player.initial_state(count), [set() for _ in range(count)]
 
     def observe(self, state: Any, rows: Array, step: Step) -> Percept:
         memories, met = state
-        percept, events = self._player.observe(memories, rows, step), []
+        percept, events, new_words = self._player.observe(memories, rows, step), [], []
         for row in rows.tolist():
             event = 1 + _checksum(_kind(memories[row])) % (EVENTS - 1)
             events.append(0 if event in met[row] else event)
             met[row].add(event)
-        return replace(percept, rewards=percept.rewards | {"event": np.array(events)})
+            known = len(met[row])
+            met[row].update(tokenise(memories[row].situation.observation.text))
+            new_words.append(len(met[row]) - known)
+        parts = {"event": np.array(events), "new_words": np.array(new_words, np.float32)}
+        return replace(percept, rewards=percept.rewards | parts)
 
     def act(self, state: Any, rows: Array, rngs: RowGenerators) -> Decision:
         decision = self._player.act(state[0], rows, rngs)
@@ -48,10 +55,13 @@ class Explorer(Actor):
         return replace(decision, choices=decision.choices | {"anchor": np.array(anchors)})
 
 
-def novelty(events: Tensor, episodes: int) -> Tensor:
-    """[S] a count-based bonus for a round's `events` [S]: from 1, if every episode has it, to 5."""
+def novelty(events: Tensor, new_words: Tensor, episodes: int) -> Tensor:
+    """[S] a count-based bonus for the steps of a round, from the reward parts of `Explorer` [S].
+
+    An event pays from 1, if every episode has it, to 5. A new word pays a half.
+    """
     shares = events.bincount(minlength=EVENTS) / episodes
-    return shares[events].clamp(min=0.04).rsqrt().where(events > 0, 0)
+    return shares[events].clamp(min=0.04).rsqrt().where(events > 0, 0) + new_words.clamp(max=20) / 2
 
 
 def _kind(memory: Memory) -> object:

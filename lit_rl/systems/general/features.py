@@ -12,7 +12,7 @@ _COUNTED = {
     "age": 8, "times": 4, "goal_sentence": 4, "same_place": 1, "rank": 6, "status": 18,
     "offset": 8, "link": 3, "route": 8, "typed": 5, "none": 1, "here": 1, "visits": 5,
     "order": 12, "overall": 12, "size": 12, "repeats": 5, "since": 8, "tried_here": 4,
-    "leads": 2, "frontier": 8, "verbatim": 3, "next": 3, "step": 12,
+    "leads": 2, "frontier": 8, "verbatim": 4, "next": 3, "step": 12,
     "from_goal": FAR + 1, "from_latest": FAR + 1,
 }  # fmt: skip
 """How many values each feature has."""

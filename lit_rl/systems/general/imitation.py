@@ -10,13 +10,13 @@ from lit_rl.acting.reference import EXPERT, LIST, ExpertActor
 from lit_rl.core.errors import require
 from lit_rl.core.protocols import Actor, Env, RowGenerators
 from lit_rl.core.records import UNLISTED, Array, Columns, Decision, Percept, Round, Spec, Step, Task
+from lit_rl.core.schedule import Schedule
 from lit_rl.core.splits import SPLITS, spread
 from lit_rl.io.data_options import optional_path
-from lit_rl.systems.general.demonstrations import Demonstrated, read_demonstrations
-from lit_rl.core.schedule import Schedule
 from lit_rl.loop import Stream
 from lit_rl.replay import RingBuffer
 from lit_rl.systems.general.base import Steps, TextPolicyAgent
+from lit_rl.systems.general.demonstrations import Demonstrated, read_demonstrations
 from lit_rl.systems.text.memory import Memory
 
 
@@ -29,7 +29,10 @@ class _Advice:
         assert episodes.views is not None
         advice, rows = episodes.choices["advice"], np.repeat(range(len(episodes)), episodes.lengths)
         steps = np.flatnonzero(advice != UNLISTED)
-        items = {"action": advice[steps], "score": episodes.outcomes["score"][rows[steps]].astype(np.float32)}
+        items = {
+            "action": advice[steps],
+            "score": episodes.outcomes["score"][rows[steps]].astype(np.float32),
+        }
         return {"view": episodes.views[steps + rows[steps]], **items} if len(steps) else {}
 
 
@@ -66,7 +69,9 @@ class _Pupil(Actor):
         if free:
             self._player.act(memories, np.array(free), rngs)
         numbers = [self._number(memories[row], advice[row]) for row in rows.tolist()]
-        return Decision([memories[row].command for row in rows.tolist()], {"advice": np.array(numbers)})
+        return Decision(
+            [memories[row].command for row in rows.tolist()], {"advice": np.array(numbers)}
+        )
 
     def _number(self, memory: Memory, command: str | None) -> int:
         commands = memory.choices.commands  # type: ignore[attr-defined]
@@ -135,7 +140,9 @@ class TextImitation(TextPolicyAgent):
     def prepare(self, env: Env, draw: Callable[[int], list[Task]]) -> Round | None:
         if not self._shown:
             return super().prepare(env, draw)
-        return super().prepare(Demonstrated(env, self._shown), lambda n: spread(self._shown_tasks, n))
+        return super().prepare(
+            Demonstrated(env, self._shown), lambda n: spread(self._shown_tasks, n)
+        )
 
     def collect(
         self, env: Env, tasks: Sequence[Task], seeds: int | Sequence[int] | Array = 0

@@ -108,7 +108,9 @@ def _with_places(lexicon: Lexicon, sample: Sequence[Transcript]) -> Lexicon:
 
     def places(opener: str) -> list[list[str]]:
         """After each turn of each episode. Empty until one is told."""
-        return [[*accumulate((t.get(opener, "") for t in play), lambda a, b: b or a)] for play in told]
+        return [
+            [*accumulate((t.get(opener, "") for t in play), lambda a, b: b or a)] for play in told
+        ]
 
     common = sorted(opener for opener, count in openers.items() if count >= len(sample) / 2)
     fits = {opener: _place_fit(places(opener), sample, lists) for opener in common}
@@ -148,12 +150,18 @@ def _place_fit(
             if here != there:
                 left[here], move = listed[step - 1], (here, play.turns[step].command)
                 if there in left and listed[step]:
-                    gains.append(_overlap(listed[step], left[there]) - _overlap(listed[step], left[here]))
+                    gains.append(
+                        _overlap(listed[step], left[there]) - _overlap(listed[step], left[here])
+                    )
                 regular += [leads[move] == there] if move in leads else []
                 leads[move] = there
     if len(gains) < len(walks) / 10 or fmean(regular or [1]) < 0.9:
         return 0.0
-    return 0.5 * fmean(bool(walk[0]) for walk in walks) + fmean(gains) - 3 * (1 - fmean(regular or [1]))
+    return (
+        0.5 * fmean(bool(walk[0]) for walk in walks)
+        + fmean(gains)
+        - 3 * (1 - fmean(regular or [1]))
+    )
 
 
 def _overlap(first: frozenset[str], second: frozenset[str]) -> float:

@@ -69,7 +69,9 @@ class Lexicon:
     @cached_property
     def is_move(self) -> Any:
         """`is_move(command)`, from a cache."""
-        return lru_cache(1 << 13)(lambda command: " ".join(self.parse(command, True).form) in self.moves)
+        return lru_cache(1 << 13)(
+            lambda command: " ".join(self.parse(command, True).form) in self.moves
+        )
 
     def way_back(self, command: str) -> str | None:
         form = " ".join(self.parse(command, True).form)

@@ -23,7 +23,13 @@ class Pass(nn.Module):
         self.norm = nn.LayerNorm(width)
 
     def forward(
-        self, states: Tensor, to: Tensor, senders: Tensor, source: Tensor, roles: Tensor, role: Tensor
+        self,
+        states: Tensor,
+        to: Tensor,
+        senders: Tensor,
+        source: Tensor,
+        roles: Tensor,
+        role: Tensor,
     ) -> Tensor:
         """New `states` [., D]. The edges [E] lead from `source` in `senders` to `to`."""
         messages = self.send(senders).index_select(0, source)
@@ -52,15 +58,23 @@ class MentionNetwork(nn.Module):
         self.to_nodes = nn.ModuleList(Pass(width) for _ in range(hops + 1))
         self.to_sentences = nn.ModuleList(Pass(width) for _ in range(hops))
         self.to_candidates = Pass(width)
-        self.summary = nn.Sequential(nn.Linear(5 * width, 2 * width), nn.LayerNorm(2 * width), nn.ReLU())
+        self.summary = nn.Sequential(
+            nn.Linear(5 * width, 2 * width), nn.LayerNorm(2 * width), nn.ReLU()
+        )
         self.film = nn.Linear(2 * width, 4 * width)
         self.expand = nn.Linear(width, 2 * width)
 
     def forward(self, graphs: Graphs) -> tuple[Tensor, Tensor]:
         """[C, 2D] and [B, 2D]."""
         count, (owners, nodes_at, role) = len(graphs.counts), graphs.mentions
-        bags = functional.embedding_bag(  # In one call, since each makes a whole table of gradients.
-            graphs.ids, self.table, graphs.starts, mode="sum", per_sample_weights=self._weights(graphs)
+        bags = (
+            functional.embedding_bag(  # In one call, since each makes a whole table of gradients.
+                graphs.ids,
+                self.table,
+                graphs.starts,
+                mode="sum",
+                per_sample_weights=self._weights(graphs),
+            )
         )
         nodes, sentences, candidates, of_nodes, of_sentences, roles, time = bags.split(graphs.sizes)
         nodes, sentences = nodes + of_nodes, sentences + of_sentences
@@ -69,9 +83,13 @@ class MentionNetwork(nn.Module):
             sentences = to_sentences(sentences, owners, nodes, nodes_at, roles, role)
             nodes = to_nodes(nodes, nodes_at, sentences, owners, roles, role)
         offers = graphs.offers
-        candidates = self.to_candidates(candidates, offers.owners, nodes, offers.nodes, roles, offers.roles)
+        candidates = self.to_candidates(
+            candidates, offers.owners, nodes, offers.nodes, roles, offers.roles
+        )
 
-        by_kind = _maxima(sentences, graphs.sentence_rows * _KINDS + graphs.sentence_kinds, count * _KINDS)
+        by_kind = _maxima(
+            sentences, graphs.sentence_rows * _KINDS + graphs.sentence_kinds, count * _KINDS
+        )
         offered = _maxima(candidates, graphs.candidate_rows, count)
         state = self.summary(torch.cat([by_kind.view(count, -1), offered, time], 1))
         scale, shift = self.film(state).index_select(0, graphs.candidate_rows).chunk(2, 1)
@@ -92,4 +110,6 @@ class MentionNetwork(nn.Module):
 def _maxima(values: Tensor, groups: Tensor, count: int) -> Tensor:
     """[count, D] over the `values` [., D] of each group; 0 for an empty one."""
     index = groups[:, None].expand_as(values)
-    return values.new_zeros(count, values.shape[1]).scatter_reduce(0, index, values, "amax", include_self=False)
+    return values.new_zeros(count, values.shape[1]).scatter_reduce(
+        0, index, values, "amax", include_self=False
+    )

@@ -39,11 +39,13 @@ class _Fresh:
         assert episodes.views is not None
         rows = np.repeat(range(len(episodes)), episodes.lengths)
         groups = np.unique([task.id for task in episodes.tasks], return_inverse=True)[1]
-        return {name: episodes.choices[name] for name in ("action", "log_prob", "value", "anchor")} | {
+        return {
+            name: episodes.choices[name] for name in ("action", "log_prob", "value", "anchor")
+        } | {
             "view": episodes.views[np.arange(len(rows)) + rows],
             "reward": episodes.rewards["score"].astype(np.float32),
             "event": episodes.rewards["event"],
-            "is_new": episodes.rewards["new_text"],
+            "new_words": episodes.rewards["new_words"],
             "score": episodes.outcomes["score"][rows].astype(np.float32),
             "terminated": episodes.terminated[rows],
             "group": groups[rows],
@@ -81,13 +83,18 @@ class TextPPO(TextPolicyAgent):
         clip: The clip range (epsilon): a probability ratio further than this from 1 earns no more.
         entropy_weight: The coefficient of the entropy bonus: a number or a schedule.
         value_weight: The coefficient of the critic's loss.
-        novelty: The largest total bonus of a round's episodes, where the largest total reward is
-            1. New replies and rare kinds of step earn it. A solved episode gets none.
+        novelty: The largest total bonus of a round's episodes, where the largest reward of a
+            step is 1. It grows with the root of the round's best total reward. New words and rare kinds of step earn it. A solved episode gets none.
         self_imitation: The coefficient of the loss on earlier steps that did better than expected.
         capacity: The most of those steps that are kept.
     """
 
-    collection: ClassVar = {"steps_per_update": 0, "warmup_steps": 0, "updates_per_epoch": 20}
+    collection: ClassVar = {
+        "episodes": 64,
+        "steps_per_update": 0,
+        "warmup_steps": 0,
+        "updates_per_epoch": 15,
+    }
 
     def __init__(
         self,
@@ -101,7 +108,7 @@ class TextPPO(TextPolicyAgent):
         clip: float = 0.2,
         entropy_weight: Schedule | float = 0.02,
         value_weight: float = 2.0,
-        novelty: Schedule | float = 0.5,
+        novelty: Schedule | float = 0.7,
         self_imitation: float = 1.0,
         capacity: int = 10_000,
         **kwargs: Any,
@@ -148,6 +155,7 @@ class TextPPO(TextPolicyAgent):
         sizes = ranks.gathered(self.attached_trainer, len(steps.views))
         count = min(max(round(np.mean(sizes) / self.minibatch_size), 2), *sizes)
         entropy_weight = self.entropy_weight.at(self.progress)
+        size = steps.columns["target"].square().mean().sqrt().clamp(min=1)  # Of dense rewards.
         for _ in range(self.passes):
             for batch in map(steps.select, torch.randperm(len(steps.views)).tensor_split(count)):
                 self.policy.eval()  # Dropout would blur the ratios.
@@ -155,19 +163,21 @@ class TextPPO(TextPolicyAgent):
                 self.policy.train()
                 log_ratios = now.log_probs[:, 0] - old["log_prob"]
                 policy_loss = clipped_surrogate_loss(log_ratios, old["advantage"], self.clip).mean()
-                value_loss = (now.features[:, 0, 0] - old["target"]).square().mean()
+                value_loss = ((now.features[:, 0, 0] - old["target"]) / size).square().mean()
                 entropy = now.entropy.mean()
                 loss = policy_loss + self.value_weight * value_loss - entropy_weight * entropy
                 if wins is not None:
-                    loss = loss + self.self_imitation * self._imitation_loss(wins)
+                    loss = loss + self.self_imitation * self._imitation_loss(wins, size)
                 self.descend(loss)
                 self.record(value_loss=value_loss.item(), entropy=entropy.item())
         self.record(kl=sampled_kl(log_ratios).mean().item())
 
-    def _imitation_loss(self, wins: Steps) -> Tensor:
+    def _imitation_loss(self, wins: Steps, size: Tensor) -> Tensor:
         batch = wins.select(torch.randint(len(wins.views), (max(self.minibatch_size // 4, 1),)))
         now, returns = self.evaluate(batch), batch.columns["return"] / self._unit
-        return self_imitation_loss(now.log_probs[:, 0], returns, now.features[:, 0, 0]).mean()
+        return self_imitation_loss(
+            now.log_probs[:, 0], returns / size, now.features[:, 0, 0] / size
+        ).mean()
 
     @property
     def _unit(self) -> Tensor:
@@ -181,14 +191,17 @@ class TextPPO(TextPolicyAgent):
         def padded(column: Tensor) -> Tensor:
             return column.new_zeros(mask.shape).masked_scatter(mask, column)
 
-        totals = padded(old["reward"]).sum(dim=1, keepdim=True)
-        self.scale.clamp_(min=max(ranks.gathered(self.attached_trainer, totals.abs().max().item())))
-        is_near_best = (totals >= 0.8 * self._unit).expand(mask.shape)[mask] & old["terminated"]
-        is_solved = is_near_best | (old["score"] >= self.top_score)
-        bonus = novelty(old["event"], len(mask)) + 0.5 * old["is_new"]
-        bonus = bonus * self.novelty.at(self.progress) / padded(bonus).sum(dim=1).max().clamp(min=1)
-        bonus = bonus.where(~is_solved, 0)
-        rewards, values = padded(old["reward"] / self._unit + bonus), padded(old["value"])
+        largest = ranks.gathered(self.attached_trainer, old["reward"].abs().max().item())
+        self.scale.clamp_(min=max(largest))
+        is_near_best = (old["score"] > 0.8 * self.top_score) & old["terminated"]
+        is_solved = is_near_best | (old["score"] >= self.top_score.clamp(min=1))
+        bonus = novelty(old["event"], old["new_words"], len(mask))
+        rewards, values = padded(old["reward"] / self._unit), padded(old["value"])
+        most_reward, most_bonus = (
+            part.sum(dim=1).max().clamp(min=1) for part in (rewards, padded(bonus))
+        )
+        bonus = self.novelty.at(self.progress) * most_reward.sqrt() * bonus / most_bonus
+        rewards = rewards + padded(bonus := bonus.where(~is_solved, 0))
         returns = discounted_returns(rewards, mask, self.gamma)
         if self.advantage == "gae":
             advantages = generalised_advantages(rewards, values, mask, self.gamma, self.gae_lambda)
@@ -198,6 +211,8 @@ class TextPPO(TextPolicyAgent):
             whole = compare(returns[:, 0], old["group"][old["ends"]])
             targets, advantages = returns[mask], whole[:, None].expand(mask.shape)[mask]
             if self.advantage == "gigpo":
-                advantages = advantages + step_group_advantages(targets, old["group"], old["anchor"])
+                advantages = advantages + step_group_advantages(
+                    targets, old["group"], old["anchor"]
+                )
         self.record(bonus=bonus.sum().item() / len(mask))
         return Steps(steps.views, old | {"advantage": advantages, "target": targets})

@@ -29,14 +29,21 @@ class Proposer:
     """
 
     def __init__(
-        self, templates: Sequence[Sequence[str]], rates: Mapping[str, Sequence[float]], is_lower: bool
+        self,
+        templates: Sequence[Sequence[str]],
+        rates: Mapping[str, Sequence[float]],
+        is_lower: bool,
     ) -> None:
         self.templates, self.is_lower = templates, is_lower
         self.rates = {key: np.array(values) for key, values in rates.items()}
 
     def plain(self) -> dict[str, Any]:
         rates = {key: values.tolist() for key, values in self.rates.items()}
-        return {"templates": [*map(list, self.templates)], "rates": rates, "is_lower": self.is_lower}
+        return {
+            "templates": [*map(list, self.templates)],
+            "rates": rates,
+            "is_lower": self.is_lower,
+        }
 
     @classmethod
     def counted(cls, lexicon: Lexicon, sample: Sequence[Transcript], capacity: int) -> "Proposer":
@@ -54,13 +61,19 @@ class Proposer:
                 filled = set()
                 for command in turn.listed:
                     spans = [s for s in lexicon.parse(command, True).spans if s.is_argument]
-                    spans = [s for s in spans if {*s.name.split()} & written]  # Others are part of a template.
+                    spans = [
+                        s for s in spans if {*s.name.split()} & written
+                    ]  # Others are part of a template.
                     if any(span.name not in nodes for span in spans):
                         continue
                     cuts = [0, *(at for span in spans for at in (span.start, span.end)), None]
-                    template = tuple(command[a:b] for a, b in zip(cuts[::2], cuts[1::2], strict=True))
+                    template = tuple(
+                        command[a:b] for a, b in zip(cuts[::2], cuts[1::2], strict=True)
+                    )
                     templates[template] = None
-                    is_lower &= all(command[s.start : s.end] == command[s.start : s.end].lower() for s in spans)
+                    is_lower &= all(
+                        command[s.start : s.end] == command[s.start : s.end].lower() for s in spans
+                    )
                     filled |= {(template, slot, span.name) for slot, span in enumerate(spans)}
                 for template, slot, name in filled:
                     for key in nodes[name]:
@@ -69,7 +82,9 @@ class Proposer:
         slots = [(template, slot) for template in ordered for slot in range(len(template) - 1)]
         overall = np.array([hits[""][slot] for slot in slots]) / max(chances[""], 1)
         rates = {
-            key: ((np.array([hits[key][slot] for slot in slots]) + overall) / (count + 1)).round(5).tolist()
+            key: ((np.array([hits[key][slot] for slot in slots]) + overall) / (count + 1))
+            .round(5)
+            .tolist()
             for key, count in sorted(chances.items())
         }
         return cls(ordered, rates, is_lower)
@@ -97,14 +112,17 @@ class Proposer:
         rated.sort()
         return sorted(
             {
-                pieces[0] + "".join(name + piece for (_, name), piece in zip(picks, pieces[1:], strict=True))
+                pieces[0]
+                + "".join(name + piece for (_, name), piece in zip(picks, pieces[1:], strict=True))
                 for _, pieces, picks in rated[:most]
             }
         ) or [""]
 
     def _rates(self, belief: Belief, node: Node) -> Array:
         """For each slot. The two descriptions count as independent evidence."""
-        overall, mention, words = (self.rates.get(key, self.rates[""]) for key in _descriptions(belief, node))
+        overall, mention, words = (
+            self.rates.get(key, self.rates[""]) for key in _descriptions(belief, node)
+        )
         return np.minimum(mention * words / np.maximum(overall, 1e-5), np.maximum(mention, words))  # type: ignore[no-any-return]
 
 

@@ -10,16 +10,16 @@ from lit_rl.core.errors import require
 from lit_rl.core.records import Array, Episode, Spec
 from lit_rl.core.turns import plain
 from lit_rl.nn.rainbow import Rainbow
+from lit_rl.systems.general.batches import Graphs
 from lit_rl.systems.general.belief import Belief
 from lit_rl.systems.general.induction import Transcript, Turn, induce
 from lit_rl.systems.general.lexicon import Lexicon
 from lit_rl.systems.general.network import MentionNetwork
 from lit_rl.systems.general.proposals import Proposer
-from lit_rl.systems.general.batches import Graphs
 from lit_rl.systems.general.views import view_of
+from lit_rl.systems.text.answerer import Answerer, Reading
 from lit_rl.systems.text.command_generator import Candidates, CommandGenerator, Encoded, Situation
 from lit_rl.systems.text.graph_updater import Beliefs, GraphUpdater, Labels, Texts
-from lit_rl.systems.text.answerer import Answerer, Reading
 from lit_rl.text.commands import ANSWER, YES_NO
 from lit_rl.text.specs import QuestionSpec
 from lit_rl.text.triples import Triple
@@ -80,14 +80,21 @@ class MentionGraph(GraphUpdater):
 
     def set_extra_state(self, state: dict[str, Any]) -> None:
         if state and state != self.get_extra_state():
-            self.lexicon, self.proposer = Lexicon.of(state["lexicon"]), Proposer(**state["proposer"])
+            self.lexicon, self.proposer = (
+                Lexicon.of(state["lexicon"]),
+                Proposer(**state["proposer"]),
+            )
             self.wanted_sample = 0
 
     def _transcript(self, episode: Episode) -> Transcript:
         turns, commands = [], ["", *episode.actions]
         for step, (command, seen) in enumerate(zip(commands, episode.observations, strict=True)):
             text = "\n".join([plain(seen), *(episode.labels[name][step] for name in self._extras)])
-            listed = episode.labels[LIST][step] if LIST in episode.labels else commands[step + 1 : step + 2]
+            listed = (
+                episode.labels[LIST][step]
+                if LIST in episode.labels
+                else commands[step + 1 : step + 2]
+            )
             turns.append(Turn(command, text, listed if step < episode.length else ()))
         return Transcript(episode.observations[0].goal, turns)
 
@@ -125,7 +132,9 @@ class MentionScorer(CommandGenerator):
 
     def connect(self, updater: GraphUpdater) -> None:
         name = type(updater).__name__
-        require(isinstance(updater, MentionGraph), f"MentionScorer reads a MentionGraph, not {name}")
+        require(
+            isinstance(updater, MentionGraph), f"MentionScorer reads a MentionGraph, not {name}"
+        )
         updater.composes |= not self.help
         self._updater = (updater,)  # In a tuple, so that it is not saved twice.
 
@@ -167,7 +176,12 @@ class MentionAnswerer(Answerer):
     requires = (QuestionSpec,)
 
     def __init__(
-        self, spec: Spec, width: int = 32, hops: int = 2, options: int = 100, name_dropout: float = 0.3
+        self,
+        spec: Spec,
+        width: int = 32,
+        hops: int = 2,
+        options: int = 100,
+        name_dropout: float = 0.3,
     ) -> None:
         super().__init__(spec)
         require(min(width, hops, options) > 0, "width, hops and options must be positive")
@@ -179,7 +193,9 @@ class MentionAnswerer(Answerer):
 
     def encode(self, situation: Situation) -> Reading:
         belief = belief_of(situation)
-        mentions = (m for sentence in reversed(belief.sentences.values()) for m in sentence.mentions)
+        mentions = (
+            m for sentence in reversed(belief.sentences.values()) for m in sentence.mentions
+        )
         names = [*dict.fromkeys(mention.node.spelling.lower() for mention in mentions)]
         options = [*dict.fromkeys([*self._fixed, *names[: self._most]])]
         return Reading(options, view_of(belief, [f"{ANSWER} {option}" for option in options]))

@@ -150,10 +150,14 @@ def _candidates(belief: Belief, commands: Sequence[str]) -> list[_Unit]:
             frontier[move] = FIRST["frontier"] + log_bucket(distance)
     units = []
     for command in commands:
-        unit, folded = belief.commands.get(command) or _encode_candidate(belief, command)
+        unit, folded, verb, first = belief.commands.get(command) or _encode_candidate(
+            belief, command
+        )
         extra = [upcoming[node] for node in unit.nodes if node in upcoming]
         if folded in text:
             extra.append(FIRST["verbatim"])
+        if first is not None and verb in first.words:
+            extra.append(FIRST["verbatim"] + 3)
         if command in replies:
             count, step, reply = replies[command]
             extra += (
@@ -175,10 +179,10 @@ def _candidates(belief: Belief, commands: Sequence[str]) -> list[_Unit]:
     return units
 
 
-def _encode_candidate(belief: Belief, command: str) -> tuple[_Unit, str]:
-    """What stays the same about it all episode, and it in lower case."""
+def _encode_candidate(belief: Belief, command: str) -> tuple[_Unit, str, str, Node | None]:
+    """What stays the same about it all episode, it in lower case, its verb and its object."""
     parsed, folded, goal = belief.lexicon.parse(command, True), command.lower(), belief.goal_text
-    edges, nodes = list[int](), dict[Node, None]()
+    verb, edges, nodes = folded.partition(" ")[0], list[int](), dict[Node, None]()
     for span, role in zip(parsed.spans, features.of_roles("candidate", parsed.form), strict=True):
         (node := belief.node(span, command)).link()
         for other, link in ((node, _LINK), *((k, _LINK + 1 + rough) for k, rough in node.kinds)):
@@ -187,14 +191,18 @@ def _encode_candidate(belief: Belief, command: str) -> tuple[_Unit, str]:
     bag = (
         *features.of_words("candidate", parsed.words),
         *[FIRST["verbatim"] + 1] * (folded in goal.lower()),
-        *[FIRST["verbatim"] + 2] * (folded.partition(" ")[0] in tokens_of(goal)),
+        *[FIRST["verbatim"] + 2] * (verb in tokens_of(goal)),
     )
     row = len(bag), len(edges) // (1 + ROLES)
-    belief.commands[command] = _Unit(_packed(row), _packed(bag), _packed(edges), nodes), folded
-    return belief.commands[command]  # type: ignore[no-any-return]
+    first = next((belief.node(span, command) for span in parsed.spans if span.is_argument), None)
+    found = _Unit(_packed(row), _packed(bag), _packed(edges), nodes), folded, verb, first
+    belief.commands[command] = found
+    return found
 
 
-def _encode_node(belief: Belief, node: Node, more: Iterable[int] = ()) -> tuple[bytes, bytes, bytes]:
+def _encode_node(
+    belief: Belief, node: Node, more: Iterable[int] = ()
+) -> tuple[bytes, bytes, bytes]:
     """Its row, its number and its bag. They are kept, unless there are `more` features."""
     bag = [*features.of_name(node.name), FIRST["typed"] + min(node.typed, 4)]
     for kind, is_rough in ((node, False), *node.kinds):
@@ -218,7 +226,9 @@ def _add_place_features(
         name = node.name
         if name not in places.visits and name not in pointers:
             continue
-        towards = (features.of_goal_mention(m.parsed, m.index, False) for m in pointers.get(name, ()))
+        towards = (
+            features.of_goal_mention(m.parsed, m.index, False) for m in pointers.get(name, ())
+        )
         more = [hashed("towards", *mention) for mention in towards]
         if name in places.visits:
             more.append(FIRST["visits"] + log_bucket(places.visits[name], 5))
