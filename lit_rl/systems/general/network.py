@@ -3,6 +3,7 @@
 Axes: B steps, N nodes, S sentences, C candidates of all steps, E edges, D features.
 """
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -11,6 +12,28 @@ from lit_rl.systems.general import features
 from lit_rl.systems.general.batches import Graphs
 
 _KINDS = 3
+
+
+class SparseStart(nn.Module):
+    """An embedding table whose rows are random once learning has met them, and zero until then.
+
+    Random rows let a product of two features be learned, and zero ones keep new words neutral.
+    Only the change from a fixed random table is stored, so a checkpoint packs well.
+    """
+
+    initial: Tensor
+
+    def __init__(self, rows: int, width: int) -> None:
+        super().__init__()
+        self.learned = nn.Parameter(torch.zeros(rows, width))
+        signs = np.random.RandomState(0).randint(2, size=(rows, width))  # NumPy never changes it.
+        self.register_buffer("initial", torch.from_numpy(signs - 0.5).float(), persistent=False)
+
+    def forward(self) -> Tensor:
+        """[rows, D]"""
+        if torch.is_grad_enabled():
+            return self.learned + self.initial
+        return torch.addcmul(self.learned, self.initial, self.learned[:, :1] != 0)
 
 
 class Pass(nn.Module):
@@ -53,8 +76,7 @@ class MentionNetwork(nn.Module):
     def __init__(self, width: int, hops: int, name_dropout: float) -> None:
         super().__init__()
         self.name_dropout = name_dropout
-        self.table = nn.Parameter(torch.zeros(features.SIZE, width))
-        nn.init.normal_(self.table[: features.FIXED], std=0.5)
+        self.embedding = SparseStart(features.SIZE, width)
         self.to_nodes = nn.ModuleList(Pass(width) for _ in range(hops + 1))
         self.to_sentences = nn.ModuleList(Pass(width) for _ in range(hops))
         self.to_candidates = Pass(width)
@@ -70,7 +92,7 @@ class MentionNetwork(nn.Module):
         bags = (
             functional.embedding_bag(  # In one call, since each makes a whole table of gradients.
                 graphs.ids,
-                self.table,
+                self.embedding(),
                 graphs.starts,
                 mode="sum",
                 per_sample_weights=self._weights(graphs),
@@ -96,7 +118,7 @@ class MentionNetwork(nn.Module):
         return torch.addcmul(shift, self.expand(candidates), 1 + scale).relu_(), state
 
     def _weights(self, graphs: Graphs) -> Tensor:
-        weights = graphs.weights.to(self.table.dtype)
+        weights = graphs.weights.to(self.embedding.learned.dtype)
         if not (self.training and self.name_dropout):
             return weights
         count, buckets = len(graphs.counts), 61
