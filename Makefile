@@ -50,6 +50,7 @@ benchmarks: $(VENV)/.dev
 	$(BIN)/python -m benchmarks.rl2.speed
 	$(BIN)/python -m benchmarks.sketches.speed
 	$(BIN)/python -m benchmarks.l3.speed
+	$(BIN)/python -m benchmarks.general.speed
 	$(BIN)/python -m benchmarks.workflow.speed
 	$(BIN)/python -m benchmarks.kernels
 	$(BIN)/python -m benchmarks.scaling

@@ -21,6 +21,20 @@ class Row(NamedTuple):
 
 _TEXT_ROWS = (
     Row(
+        "ALFWorld: success on unseen games",
+        "alfworld",
+        "The general agent, from reward alone",
+        "alfworld/reward",
+        {"script": "alfworld/script"},
+    ),
+    Row(
+        "ALFWorld: the same, with goals by people",
+        "alfworld",
+        "The general agent, by DAgger",
+        "alfworld/agent-human",
+        {"script and perceptron": "alfworld/script-human"},
+    ),
+    Row(
         "Cooking: share of points, GATA's four levels",
         "cooking",
         "DQN on a learned belief graph",

@@ -9,10 +9,13 @@ import re
 from matplotlib.figure import Figure
 
 from benchmarks import overview, surface
+from benchmarks.alfworld import tables as alfworld
 from benchmarks.brain_coder import tables as brain_coder
 from benchmarks.cooking import tables as cooking
 from benchmarks.cooking.jobs import HARDEST
+from benchmarks.general import tables as general
 from benchmarks.imrc import tables as imrc
+from benchmarks.java import tables as java
 from benchmarks.l3 import tables as l3
 from benchmarks.mapo import tables as mapo
 from benchmarks.qait import tables as qait
@@ -90,6 +93,7 @@ def filled(text: str, made: dict[str, str]) -> str:
 def all_tables() -> dict[str, str]:
     made = cooking.tables() | qait.tables() | imrc.tables() | workflow.tables()
     made |= brain_coder.tables() | mapo.tables() | rl2.tables() | sketches.tables() | l3.tables()
+    made |= alfworld.tables() | java.tables() | general.tables()
     return made | overview.tables()
 
 

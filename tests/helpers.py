@@ -48,7 +48,12 @@ FEW["sketches"] = ["--data.valid_tasks=1", "--data.test_tasks=5"]
 FEW["l3"] = ["--data.train_tasks=20", "--data.valid_tasks=2", "--data.test_tasks=6"]
 BRIEF_ADAPTATION = ["--model.batches=2", "--model.batch_steps=100", "--model.search_episodes=4"]
 USER_TASKS = ["--data.family.sampler=corridors.Corridors", "--data.family.horizon=6"]
+FEW["alfworld"] = ["--data.dataset=builtin", "--data.train_tasks=12", *TINY_DATA[1:]]
+FEW["express"] = TINY_DATA
+FEW["scienceworld"] = ["--data.names=4-2", *(f"--data.{s}_tasks=1" for s in ("train", "test"))]
+GENERAL = "alfworld/", "express/", "gym/agent", "gym/imitation", "cooking/general"
 AGENTS = [
+    *("alfworld/quick", "gym/agent"),
     *("cooking/quick", "cooking/updater", "qait/quick", "imrc/quick", "gym/graph"),
     *(f"brain-coder/{name}" for name in ("quick", "archive", "paper-ga", "paper-uniform")),
     *("mapo/quick", "mapo/quick-ranker", "rl2/quick"),
@@ -67,6 +72,10 @@ def skip_without_java(name):
 def few_tasks(config):
     if config in ("gym/graph", "gym/questions", "gym/updater"):
         return ["--data.env=harbour.Harbour", "--data.spec_episodes=20", *FEW_ERRANDS[1:]]
+    if config == "gym/imitation":
+        return ["--data.env=benchmarks.general.skills.Caves", *FEW_ERRANDS[1:]]
+    if config == "textworld/random":
+        return []
     return FEW.get(config.split("/")[0], FEW_GAMES)
 
 
@@ -85,8 +94,9 @@ def smallest(config):
         extra += USER_TASKS * (config == "rl2/own")
         return [*few_tasks(config), *rounds, *extra, "--trainer.max_epochs=1"]
     options = [*few_tasks(config), *SMALLEST]
-    if config == "gym/ppo":
+    if config == "gym/ppo" or config.startswith(GENERAL):
         options.remove("--model.batch_size=2")
+    options += ["--model.graph_updater.sample=4"] * config.startswith(GENERAL)
     options += ["--data.train_max_steps=3"] * config.startswith(("cooking", "textworld", "qait"))
     return options + ["--model.answers.batch_size=2"] * config.startswith(("qait/paper", "imrc/"))
 

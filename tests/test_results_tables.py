@@ -11,7 +11,7 @@ from benchmarks import report
 from benchmarks.scores import WAVES
 
 WITHOUT_SCORES = re.compile(
-    r".*(speed|cost|-ask|-search|-definitions)|memory|scaling|recheck|commands|hardware"
+    r".*(speed|cost|-ask|-search|-definitions|-parity)|memory|scaling|recheck|commands|hardware"
 )
 TRAINING, TEST = "Privileged information in training", "In the test"
 STATES_BOTH = re.compile(rf"{TRAINING}.*{TEST}|Privileged information \| In training")

@@ -12,7 +12,7 @@ GAMES = {
     "peckingorder": "imitation",
     "cookingworld": "both",
 }
-"""Each game's config. With `both`, `express/agent` starts from the weights of `express/imitation`."""
+"""Each game's config. `both` is `express/imitation`, and then `express/agent` from its weights."""
 
 _PARAMETERS = {"twc": ("--data.parameters={numLocations: 1, numItemsToPutAway: 1}",)}
 _REFERENCES = "random", "walkthrough"

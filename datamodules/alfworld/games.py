@@ -90,7 +90,7 @@ class AlfworldGames:
         self.is_builtin = dataset != "alfworld" and not is_named
         require(
             not self.is_builtin or test_split == "valid_unseen",
-            f"{test_split} is one of the official splits: add --data.root or --data.dataset alfworld",
+            f"{test_split} is one of the official splits: add --data.dataset alfworld",
         )
         self._folders = {"train": "train", "valid": "valid_train", "test": test_split}
         self._goals = {"train": train_goals or goals, "valid": train_goals or goals, "test": goals}
@@ -156,7 +156,7 @@ class AlfworldGames:
             written = human_goals(self._splits_folder / self._folders[split], paths)
         tasks = []
         for name, game, path in games:
-            people = written[path] if path in written else []
+            people = written.get(path, []) if path else []
             sentences = {"": game.objective} if goals != "human" else {}
             sentences |= {f"/human-{n}": sentence for n, sentence in enumerate(people, start=1)}
             for ending, sentence in sentences.items():

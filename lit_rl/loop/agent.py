@@ -270,7 +270,7 @@ class Agent(Recorded, pl.LightningModule):
         with no_silent_exit():
             turns = (
                 tasks[start : start + _SAMPLED_AT_ONCE]
-                for start in range(0, count, _SAMPLED_AT_ONCE)
+                for start in range(0, len(tasks), _SAMPLED_AT_ONCE)
             )
             sample = Round.joined(
                 [rollout(actor, env, turn, self.seed, True, labels) for turn in turns]

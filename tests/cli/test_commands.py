@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 import yaml
-from helpers import AGENTS, ROOT, TINY, few_tasks, metric_rows, results, smallest
+from helpers import AGENTS, ROOT, TINY, few_tasks, metric_rows, results, skip_without_java, smallest
 from lit_rl.datamodules.textworld.games import read_game
 
 import lit_rl
@@ -50,6 +50,7 @@ HELP = {
     "qait/no-graph": ["description", "word_masks"],
     "qait/*": [],
     "gym/updater": [LIST],
+    "alfworld/script": [LIST, "training_counts"],
     "*updater*": [LIST, "walkthrough"],  # What their scripted player is given.
     "*/full-graph": [LIST, "full_graph"],
     "*-gtf": [LIST, "full_graph"],
@@ -67,6 +68,7 @@ TESTED_ONLY = (
     "start-room",
     "scripted",
     "script",
+    "-search",
     "pretrained",
     "-model",
     "follower",
@@ -95,7 +97,12 @@ def files(folder):
     ],
 )
 def test_every_config_runs_and_declares_its_help(cli, request, name):
+    skip_without_java(name)
     few = few_tasks(name)
+    if name == "textworld/random":
+        few = [f"--data.games={request.getfixturevalue('cooking_files')[0].parent}"]
+    if name.endswith(("world/random", "express/random")) and "textworld" not in name:
+        few = [*few, "--data.max_steps=3"]
     if name == "imrc/pretrained":
         few = [*few, f"--model.answerer.name={request.getfixturevalue('tiny_reader')}"]
     if name == "cooking/language-model":
@@ -118,7 +125,7 @@ def test_every_config_runs_and_declares_its_help(cli, request, name):
     scores = [task["score"] for task in found["tasks"]]
     assert found["metrics"]["test/score"] == pytest.approx(sum(scores) / len(scores))
     assert (found["metrics"]["test/score"] == 1) == name.endswith(
-        ("walkthrough", "solver", "cooking/script")
+        ("walkthrough", "solver", "cooking/script", "alfworld/script", "-search")
     )
 
 
@@ -202,7 +209,11 @@ def test_one_line_of_python_builds_a_config_with_another_submodule():
 )
 @pytest.mark.parametrize(  # The others need public data: see tests/reference.
     "name",
-    [name for name in zoo_agents() if not name.startswith(("zoo:imrc/", "zoo:mapo/", "zoo:l3/"))],
+    [
+        name
+        for name in zoo_agents()
+        if not name.startswith(("zoo:alfworld/", "zoo:imrc/", "zoo:mapo/", "zoo:l3/"))
+    ],
 )
 def test_a_zoo_agent_reproduces_its_listed_score(cli, name, few, tolerance):
     counts = {"zoo:qait": "--data.test_tasks=15", "zoo:sketches": "--data.test_tasks=20"}
@@ -214,7 +225,7 @@ def test_a_zoo_agent_reproduces_its_listed_score(cli, name, few, tolerance):
 
 
 def test_the_zoo_stays_small():
-    assert sum(path.stat().st_size for path in zoo_agents().values()) < 25e6
+    assert sum(path.stat().st_size for path in zoo_agents().values()) < 40e6
 
 
 def test_list_has_a_line_for_everything_shipped(cli):

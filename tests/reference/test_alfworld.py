@@ -1,5 +1,6 @@
 """ALFWorld's own games and, where its package is installed, its own engine."""
 
+import json
 import tarfile
 
 import pytest
@@ -8,6 +9,7 @@ from lit_rl.datamodules.alfworld import AlfredTWEnv, AlfworldData
 
 from lit_rl.acting import rollout
 from lit_rl.acting.reference import ExpertActor
+from lit_rl.experiment.shipped import CONFIGS
 
 ARCHIVE = REFERENCE_DATA / "alfworld" / "alfworld.tar.xz"
 
@@ -49,6 +51,14 @@ def test_the_counted_prior_shortens_the_search_and_random_play_fails(cli, root):
         found[name] = results(name)["metrics"]
     assert found["script"]["test/score"] == 1 and found["random"]["test/score"] < 0.05
     assert found["script"]["test/steps"] < 8 < 15 < found["random-search"]["test/steps"]
+
+
+@pytest.mark.parametrize("name", ["zoo:alfworld/agent", "zoo:alfworld/no-list"])
+def test_a_zoo_agent_reproduces_its_listed_score(cli, root, name):
+    cli("test", f"--ckpt_path={name}", f"--data.root={root}", "--run_dir=run")
+    listed = json.loads((CONFIGS / "measured.json").read_text())[name]["score"]
+    assert results("run")["metrics"]["test/score"] == pytest.approx(listed, abs=0.016)
+    assert results("run")["conditions"]["games"] == "valid_unseen"
 
 
 @pytest.mark.usefixtures("real")

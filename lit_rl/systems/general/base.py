@@ -45,7 +45,7 @@ class TextPolicyAgent(ManualAgent):
     Args:
         graph_updater: The class, or function of the spec, that keeps the belief graph.
         command_generator: The class, or function of the spec, whose scores are the logits.
-        stop_when_solved: Stop once validation averages 1, or any higher score of a training episode.
+        stop_when_solved: Stop once validation averages 1, and no training episode scored more.
         learning_rate: The optimiser's step size: a number or a schedule.
         max_gradient_norm: The norm that gradients are clipped to.
         optimizer: A name, or a class or function that makes an optimiser from the parameters.

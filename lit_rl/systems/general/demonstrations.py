@@ -36,7 +36,7 @@ def read_demonstrations(path: Path) -> dict[str, list[str]]:
 
 
 class Demonstrated(Env):
-    """Gives a demonstration's next command as the expert's, for as long as the player follows it."""
+    """Gives a demonstration's next command as the expert's, while the player follows it."""
 
     def __init__(self, env: Env, demonstrations: Mapping[str, Sequence[str]]) -> None:
         self._env, self._demonstrations = env, demonstrations

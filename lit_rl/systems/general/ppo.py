@@ -83,8 +83,9 @@ class TextPPO(TextPolicyAgent):
         clip: The clip range (epsilon): a probability ratio further than this from 1 earns no more.
         entropy_weight: The coefficient of the entropy bonus: a number or a schedule.
         value_weight: The coefficient of the critic's loss.
-        novelty: The largest total bonus of a round's episodes, where the largest reward of a
-            step is 1. It grows with the root of the round's best total reward. New words and rare kinds of step earn it. A solved episode gets none.
+        novelty: The largest total bonus in a round, for new words and rare kinds of step. Its unit
+            is the largest reward of a step, times the root of the round's best total in that unit.
+            A solved episode gets none.
         self_imitation: The coefficient of the loss on earlier steps that did better than expected.
         capacity: The most of those steps that are kept.
     """

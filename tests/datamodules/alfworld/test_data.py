@@ -58,6 +58,17 @@ def test_a_test_needs_only_its_split_and_may_find_it_by_the_variable(cli, monkey
     assert len(results("run")["tasks"]) == 5
 
 
+@pytest.mark.parametrize("name", ["agent", "no-list"])
+def test_a_zoo_agent_needs_no_download_and_takes_the_games_that_are_there(cli, monkeypatch, name):
+    test = "test", f"--ckpt_path=zoo:alfworld/{name}", "--data.test_tasks=12", "--run_dir=run"
+    cli(*test)
+    assert results("run")["conditions"]["games"] == "builtin"
+    assert results("run")["metrics"]["test/score"] >= 0.8
+    monkeypatch.setenv("ALFWORLD_DATA", "data")
+    cli(*test)
+    assert results("run")["conditions"]["games"] == "valid_unseen"
+
+
 def test_peoples_goals_are_a_task_each_and_replace_the_template():
     data = AlfworldData(root="data", goals="human", train_goals="both", task_types="heat")
     games = [*map(data.start, data.tasks("test"))]

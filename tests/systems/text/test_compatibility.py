@@ -37,8 +37,14 @@ REASONS = {
 GENERATORS = {
     modules.QaNetReader: modules.QuerySlots,
     modules.PointerAnswerer: modules.QuestionSlots,
+    modules.MentionAnswerer: modules.MentionScorer,
 }
-"""These answerers share the encoder of their paper's generator."""
+"""These answerers need a certain generator."""
+UPDATERS = {
+    modules.GraphAnswerer: modules.SeenGraph,
+    modules.MentionScorer: modules.MentionGraph,
+    modules.MentionAnswerer: modules.MentionGraph,
+}
 
 
 def worlds():
@@ -57,11 +63,11 @@ def agent_with(kind, made, spec):
         return UpdaterTrainer(spec, made, batch_size=2)
     if issubclass(kind, modules.GraphUpdater):
         return TextDQN(spec, made, batch_size=2)
+    updater = UPDATERS.get(kind, modules.NoGraph)
     if issubclass(kind, modules.CommandGenerator):
-        return TextDQN(spec, command_generator=made, batch_size=2)
+        return TextDQN(spec, updater, made, batch_size=2)
     made(spec)  # So that a refusal is the answerer's.
     generator = GENERATORS.get(kind, modules.TextScorer)
-    updater = modules.SeenGraph if kind is modules.GraphAnswerer else modules.NoGraph
     return QuestionDQN(spec, made, graph_updater=updater, command_generator=generator)
 
 
