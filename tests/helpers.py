@@ -51,7 +51,7 @@ USER_TASKS = ["--data.family.sampler=corridors.Corridors", "--data.family.horizo
 FEW["alfworld"] = ["--data.dataset=builtin", "--data.train_tasks=12", *TINY_DATA[1:]]
 FEW["express"] = TINY_DATA
 FEW["scienceworld"] = ["--data.names=4-2", *(f"--data.{s}_tasks=1" for s in ("train", "test"))]
-GENERAL = "alfworld/", "express/", "gym/agent", "gym/imitation", "cooking/general"
+GENERAL = "alfworld/", "express/", "gym/agent", "gym/imitation"
 AGENTS = [
     *("alfworld/quick", "gym/agent"),
     *("cooking/quick", "cooking/updater", "qait/quick", "imrc/quick", "gym/graph"),

@@ -66,9 +66,9 @@ def _errands(game: AlfworldGame, rng: random.Random) -> Iterator[str]:
     yield from fetch("sliced") if lying("sliced") else fetch("cleanable", "pickupable")
     appliances = {treatment.appliance for treatment in TREATMENTS.values()}
     places = [number for number, part in enumerate(receptacles) if part.kind in appliances]
-    for number in [None, *rng.sample(places, len(places))][:4]:
-        if number is not None:
-            yield f"go to {receptacles[number].name}"
+    for appliance in [None, *rng.sample(places, len(places))][:4]:
+        if appliance is not None:
+            yield f"go to {receptacles[appliance].name}"
             yield from listed(*TREATMENTS)
         yield "inventory" if game.held is None else f"examine {things[game.held].name}"
     yield from drop()

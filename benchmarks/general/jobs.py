@@ -1,7 +1,7 @@
-"""The general agent's runs on the small worlds and on cooking."""
+"""The general agent's runs on the small worlds."""
 
 from benchmarks.general.skills import WORLDS
-from benchmarks.jobs import Job, trained
+from benchmarks.jobs import Job
 
 CONFIGS = "agent", "imitation", "random"
 
@@ -16,4 +16,4 @@ def _skills() -> list[Job]:
     return jobs
 
 
-WAVES: tuple[list[Job], ...] = ([], [*_skills(), *trained("cooking/general")], [])
+WAVES: tuple[list[Job], ...] = ([], _skills(), [])

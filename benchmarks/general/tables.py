@@ -3,7 +3,7 @@
 from benchmarks.general.jobs import CONFIGS
 from benchmarks.general.skills import WORLDS
 from benchmarks.store import load
-from benchmarks.tables import metric, minutes_if_trained, processor, results_table, runs
+from benchmarks.tables import metric, processor, results_table, runs
 from lit_rl.reporting.tables import markdown_table
 
 
@@ -19,22 +19,6 @@ def _skills() -> str:
     return results_table(["World", "Skill", *(f"`gym/{config}`" for config in CONFIGS)], lines)
 
 
-def _cooking() -> str:
-    lines = [
-        (
-            job,
-            [
-                f"`{job}`",
-                *(metric(job, f"score/level-{n}") for n in "1234"),
-                metric(job),
-                minutes_if_trained(job),
-            ],
-        )
-        for job in ("cooking/general", "cooking/script", "cooking/random")
-    ]
-    return results_table(["Player", *(f"Level {n}" for n in "1234"), "All", "CPU min"], lines)
-
-
 def _speed() -> str:
     (speed,) = load("general/speed")
     rows = [
@@ -47,4 +31,4 @@ def _speed() -> str:
 
 
 def tables() -> dict[str, str]:
-    return {"skills": _skills(), "general-cooking": _cooking(), "general-speed": _speed()}
+    return {"skills": _skills(), "general-speed": _speed()}

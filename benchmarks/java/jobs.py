@@ -10,7 +10,7 @@ GAMES = {
     "coin": "both",
     "simonsays": "imitation",
     "peckingorder": "imitation",
-    "cookingworld": "both",
+    "cookingworld": "imitation",
 }
 """Each game's config. `both` is `express/imitation`, and then `express/agent` from its weights."""
 

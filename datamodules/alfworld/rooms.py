@@ -83,7 +83,7 @@ def generate(seed: int, task_type: TaskType) -> GameFile:
     """A game that can be won, and is not won at the start."""
     rng = random.Random(seed)
     room = rng.choice(_ROOMS[task_type])
-    receptacles = []
+    receptacles: list[Receptacle] = []
     for kind, most in (entry.split(":") for entry in room.furniture.split()):
         for number in range(rng.randint(1, int(most)), 0, -1):
             location = f"loc {len(receptacles) + 1}"

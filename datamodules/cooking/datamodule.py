@@ -97,8 +97,9 @@ class CookingData(TextWorldData):
         self.levels = list(dict.fromkeys(map(level_options, levels)))
         self._counts, self._test_on = task_counts(train_tasks, valid_tasks, test_tasks), test_on
         self._options = {"train": train, "valid": valid, "test": test}
-        wanted = [*map(level_name, self.levels)]
-        self._folder = self.games and GameFolder(self.games, train_tasks, _level_of, wanted)
+        if self.games is not None:
+            wanted = [*map(level_name, self.levels)]
+            self._folder = GameFolder(self.games, train_tasks, _level_of, wanted)
 
     def _source(self) -> dict[str, Any]:
         if self.games is not None:

@@ -59,7 +59,7 @@ class TextWorldData(TaskDataModule):
             require_extra("textworld", "--data.engine textworld")
         self.games = expanded(games) if games else None
         self.train_max_steps, self.max_steps = train_max_steps, max_steps
-        self._folder = self.games and GameFolder(self.games, train_tasks)
+        self._folder = GameFolder(self.games, train_tasks) if self.games else None
         self._vocabulary, self._word_vectors = vocabulary, word_vectors
         self._launcher = Launcher(real=engine == "textworld")
         self._splits: dict[Split, list[GameEntry]] = {}

@@ -38,11 +38,11 @@ def step_group_advantages(returns: Tensor, groups: Tensor, anchors: Tensor) -> T
         groups: [N] the group of each step's episode.
         anchors: [N] equal for steps that were taken in the same state.
     """
-    pairs = torch.stack([groups, anchors], dim=1).unique(dim=0, return_inverse=True)[1]
+    pairs = torch.unique(torch.stack([groups, anchors], dim=1), dim=0, return_inverse=True)[1]
     return group_advantages(returns, pairs)
 
 
 def _totals(values: Tensor, groups: Tensor) -> tuple[Tensor, Tensor]:
     """[N] both: the size of each value's group, and its sum."""
-    _, members, counts = groups.unique(return_inverse=True, return_counts=True)
+    _, members, counts = torch.unique(groups, return_inverse=True, return_counts=True)
     return counts[members], values.new_zeros(len(counts)).index_add(0, members, values)[members]

@@ -35,7 +35,7 @@ class Graphs(NamedTuple):
     """Where each bag begins."""
     weights: Tensor
     """For each id: one over the root of its bag's length."""
-    sizes: tuple[int, ...]
+    sizes: list[int]
     """N nodes, S sentences, C candidates; more features of the nodes and of the sentences, which
     depend on the rest of the step; R roles; and the time of B steps."""
     id_rows: Tensor
@@ -80,8 +80,10 @@ class Graphs(NamedTuple):
         is_goal, (step, place, _) = sentences[:, 2] == GOAL_ROW, heads[sentence_rows].T
         ages = (step - sentences[:, 2]) % CELLS
         is_here = (sentences[:, 3] == place) & (place >= 0)
-        timing = np.where(is_goal, FIRST["none"], _AGES[ages.clip(max=64)])
-        timing = timing, np.where(is_here, FIRST["same_place"], FIRST["none"])
+        timing = (
+            np.where(is_goal, FIRST["none"], _AGES[ages.clip(max=64)]),
+            np.where(is_here, FIRST["same_place"], FIRST["none"]),
+        )
 
         kinds = np.where(is_goal, GOAL, np.where(ages, EARLIER, LATEST))
         is_named = cells[:split, 1] != IN_PLACE
@@ -103,7 +105,7 @@ class Graphs(NamedTuple):
             ),
             starts=_long(lengths.cumsum() - lengths),
             weights=torch.from_numpy((lengths.astype(np.float32) ** -0.5).repeat(lengths)),
-            sizes=(*units, len(candidates), *units, len(roles), len(views)),
+            sizes=[*units, len(candidates), *units, len(roles), len(views)],
             id_rows=_long(node_rows.repeat(nodes[:, 1])),
             mentions=Edges(*map(_long, (owners[0], ends[:split], role[:split]))),
             offers=Edges(*map(_long, (owners[1], ends[split:], role[split:]))),

@@ -20,7 +20,7 @@ TEXTS = 4
 _MOST_KINDS = 3
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Node:
     """A thing that was mentioned.
 
@@ -57,7 +57,7 @@ class Node:
             mention.sentence.encoded = None
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Mention:
     """An edge between a sentence and a node.
 
@@ -83,7 +83,7 @@ class Mention:
     order: int = 0
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Sentence:
     """Something that was read. A command is joined with the start of its reply.
 

@@ -108,9 +108,8 @@ def _with_places(lexicon: Lexicon, sample: Sequence[Transcript]) -> Lexicon:
 
     def places(opener: str) -> list[list[str]]:
         """After each turn of each episode. Empty until one is told."""
-        return [
-            [*accumulate((t.get(opener, "") for t in play), lambda a, b: b or a)] for play in told
-        ]
+        named: list[list[str]] = [[turn.get(opener, "") for turn in play] for play in told]
+        return [[*accumulate(names, lambda last, name: name or last)] for names in named]
 
     common = sorted(opener for opener, count in openers.items() if count >= len(sample) / 2)
     fits = {opener: _place_fit(places(opener), sample, lists) for opener in common}
@@ -119,7 +118,7 @@ def _with_places(lexicon: Lexicon, sample: Sequence[Transcript]) -> Lexicon:
         return lexicon
     best = max(distinct, key=lambda o: fits[o] + distinct[o] / max(distinct.values()))
 
-    moves, backs = set(), defaultdict(Counter[str])
+    moves, backs = set[str](), defaultdict[str, Counter[str]](Counter)
     for play, walk in zip(sample, places(best), strict=True):
         walked = {}
         for (here, there), turn in zip(pairwise(walk), play.turns[1:], strict=True):

@@ -98,7 +98,9 @@ class MentionNetwork(nn.Module):
                 per_sample_weights=self._weights(graphs),
             )
         )
-        nodes, sentences, candidates, of_nodes, of_sentences, roles, time = bags.split(graphs.sizes)
+        nodes, sentences, candidates, of_nodes, of_sentences, roles, time = torch.split(
+            bags, graphs.sizes
+        )
         nodes, sentences = nodes + of_nodes, sentences + of_sentences
         nodes = self.to_nodes[0](nodes, nodes_at, sentences, owners, roles, role)
         for to_sentences, to_nodes in zip(self.to_sentences, self.to_nodes[1:], strict=True):

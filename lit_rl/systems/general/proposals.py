@@ -1,8 +1,9 @@
 """Commands without the admissible list: templates that were met, filled with the belief's nodes."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -10,8 +11,9 @@ import numpy as np
 from lit_rl.core.records import Array
 from lit_rl.systems.general.belief import GOAL_STEP, Belief, Node
 from lit_rl.systems.general.induction import Transcript
-from lit_rl.systems.general.lexicon import Lexicon, split_name, tokens_of
+from lit_rl.systems.general.lexicon import Lexicon, Span, split_name, tokens_of
 
+_Template = tuple[str, ...]
 _LEAST = 0.002
 """A command is proposed only if it is at least this likely to be admissible."""
 
@@ -47,76 +49,55 @@ class Proposer:
 
     @classmethod
     def counted(cls, lexicon: Lexicon, sample: Sequence[Transcript], capacity: int) -> "Proposer":
-        hits, chances = defaultdict(Counter[tuple[tuple[str, ...], int]]), Counter[str]()
-        templates, is_lower = dict[tuple[str, ...], None](), True
         texts = {text for play in sample for text in (play.goal, *(t.text for t in play.turns))}
         written = {word for text in texts for word in tokens_of(text)}
-        for play in sample:
-            belief = Belief(lexicon, capacity)
-            for turn in play.turns:
-                belief.read(turn.command, turn.text)
-                belief.set_goal(play.goal)
-                nodes = {node.name: _descriptions(belief, node) for node in _arguments(belief)}
-                chances.update(key for keys in nodes.values() for key in keys if turn.listed)
-                filled = set()
-                for command in turn.listed:
-                    spans = [s for s in lexicon.parse(command, True).spans if s.is_argument]
-                    spans = [
-                        s for s in spans if {*s.name.split()} & written
-                    ]  # Others are part of a template.
-                    if any(span.name not in nodes for span in spans):
-                        continue
-                    cuts = [0, *(at for span in spans for at in (span.start, span.end)), None]
-                    template = tuple(
-                        command[a:b] for a, b in zip(cuts[::2], cuts[1::2], strict=True)
-                    )
-                    templates[template] = None
-                    is_lower &= all(
-                        command[s.start : s.end] == command[s.start : s.end].lower() for s in spans
-                    )
+        hits = defaultdict[str, Counter[tuple[_Template, int]]](Counter)
+        chances, templates, is_lower = Counter[str](), set[_Template](), True
+        for belief, listed in _replayed(lexicon, sample, capacity):
+            nodes = {node.name: _descriptions(belief, node) for node in _arguments(belief)}
+            chances.update(key for keys in nodes.values() for key in keys)
+            filled = set()
+            for command in listed:
+                spans = [  # A name that no text has is part of the template.
+                    span
+                    for span in lexicon.parse(command, True).spans
+                    if span.is_argument and written.intersection(span.name.split())
+                ]
+                if all(span.name in nodes for span in spans):
+                    templates.add(template := _pieces(command, spans))
+                    names = "".join(command[span.start : span.end] for span in spans)
+                    is_lower &= names == names.lower()
                     filled |= {(template, slot, span.name) for slot, span in enumerate(spans)}
-                for template, slot, name in filled:
-                    for key in nodes[name]:
-                        hits[key][template, slot] += 1
+            for template, slot, name in filled:
+                for key in nodes[name]:
+                    hits[key][template, slot] += 1
+
         ordered = sorted(templates)
         slots = [(template, slot) for template in ordered for slot in range(len(template) - 1)]
-        overall = np.array([hits[""][slot] for slot in slots]) / max(chances[""], 1)
-        rates = {
-            key: ((np.array([hits[key][slot] for slot in slots]) + overall) / (count + 1))
-            .round(5)
-            .tolist()
-            for key, count in sorted(chances.items())
-        }
-        return cls(ordered, rates, is_lower)
+        counts = {key: np.array([hits[key][slot] for slot in slots]) for key in {"", *chances}}
+        overall = counts[""] / max(chances[""], 1)
+        rates = {key: (counts[key] + overall) / (chances[key] + 1) for key in sorted(chances)}
+        return cls(ordered, {key: rate.round(5).tolist() for key, rate in rates.items()}, is_lower)
 
     def __call__(self, belief: Belief, most: int) -> list[str]:
         """The likeliest, in sorted order."""
         nodes = _arguments(belief) if self.rates else []
-        table = np.array([self._rates(belief, node) for node in nodes])
         names = [node.spelling.lower() if self.is_lower else node.spelling for node in nodes]
-        fillers: list[list[tuple[float, str]]] = []
-        for column in table.T if nodes else ():
+        fillers: list[list[tuple[float, str]]] = []  # For each slot, the likeliest first.
+        for column in np.array([self._rates(belief, node) for node in nodes]).T:
             best = np.argsort(-column, kind="stable")[: min(most, int((column >= _LEAST).sum()))]
             fillers.append([(column[at], names[at]) for at in best.tolist()])
         rated, slot = [], 0
         for pieces in self.templates:
-            choices, slot = fillers[slot : slot + len(pieces) - 1], slot + len(pieces) - 1
-            if len(choices) == len(pieces) - 1:
-                widest = round((4 * most) ** (1 / max(len(choices), 1)))
-                for picks in product(*(choice[:widest] for choice in choices)):
-                    rate = 1.0
-                    for pick in picks:
-                        rate *= pick[0]
-                    if rate >= _LEAST and len({name for _, name in picks}) == len(picks):
-                        rated.append((-rate, pieces, picks))
-        rated.sort()
-        return sorted(
-            {
-                pieces[0]
-                + "".join(name + piece for (_, name), piece in zip(picks, pieces[1:], strict=True))
-                for _, pieces, picks in rated[:most]
-            }
-        ) or [""]
+            count = len(pieces) - 1
+            choices, slot = fillers[slot : slot + count], slot + count
+            widest = round((4 * most) ** (1 / max(count, 1)))
+            for picks in product(*(c[:widest] for c in choices)) if len(choices) == count else ():
+                rate, chosen = prod(pick[0] for pick in picks), [pick[1] for pick in picks]
+                if rate >= _LEAST and len({*chosen}) == count:
+                    rated.append((-rate, pieces, picks))
+        commands = {_filled(pieces, picks) for _, pieces, picks in sorted(rated)[:most]}
+        return sorted(commands) or [""]
 
     def _rates(self, belief: Belief, node: Node) -> Array:
         """For each slot. The two descriptions count as independent evidence."""
@@ -136,3 +117,26 @@ def _descriptions(belief: Belief, node: Node) -> tuple[str, str, str]:
     age = "goal" if step == GOAL_STEP else min(belief.step - step, 2)
     words, number = split_name(node.name)
     return "", f"{age} {min(last.index, 1)} {last.parsed.opener}", f"{words} {number is None}"
+
+
+def _replayed(
+    lexicon: Lexicon, sample: Sequence[Transcript], capacity: int
+) -> Iterator[tuple[Belief, Sequence[str]]]:
+    """The belief at each step that has admissible commands, with those."""
+    for play in sample:
+        belief = Belief(lexicon, capacity)
+        for turn in play.turns:
+            belief.read(turn.command, turn.text)
+            belief.set_goal(play.goal)
+            if turn.listed:
+                yield belief, turn.listed
+
+
+def _pieces(command: str, spans: Sequence[Span]) -> _Template:
+    cuts = [0, *(at for span in spans for at in (span.start, span.end)), len(command)]
+    return tuple(command[start:end] for start, end in zip(cuts[::2], cuts[1::2], strict=True))
+
+
+def _filled(pieces: Sequence[str], picks: Sequence[tuple[float, str]]) -> str:
+    names = [name for _, name in picks]
+    return "".join(piece + name for piece, name in zip(pieces, [*names, ""], strict=True))

@@ -6,7 +6,7 @@ from typing import Any
 from torch import Tensor, nn
 
 from lit_rl.acting.reference import LIST
-from lit_rl.core.errors import require
+from lit_rl.core.errors import UserError, require
 from lit_rl.core.records import Array, Episode, Spec
 from lit_rl.core.turns import plain
 from lit_rl.nn.rainbow import Rainbow
@@ -131,10 +131,8 @@ class MentionScorer(CommandGenerator):
         self.state_head = rainbow.state_head(2 * width)
 
     def connect(self, updater: GraphUpdater) -> None:
-        name = type(updater).__name__
-        require(
-            isinstance(updater, MentionGraph), f"MentionScorer reads a MentionGraph, not {name}"
-        )
+        if not isinstance(updater, MentionGraph):
+            raise UserError(f"MentionScorer reads a MentionGraph, not {type(updater).__name__}")
         updater.composes |= not self.help
         self._updater = (updater,)  # In a tuple, so that it is not saved twice.
 

@@ -8,7 +8,7 @@ import zlib
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from lit_rl.core.errors import require
 from lit_rl.systems.general import features
@@ -73,7 +73,8 @@ def view_of(belief: Belief, commands: Sequence[str]) -> tuple[bytes, ...]:
         _add_place_features(belief, nodes, node_rows)
     place = belief.nodes[here].number % CELLS if here else -1
     parts = [_packed((belief.step % CELLS, place, FIRST["step"] + min(belief.step // 5, 11)))]
-    for units in (node_rows, sentences, candidates):
+    kinds: list[Sequence[Any]] = [node_rows, sentences, candidates]
+    for units in kinds:
         parts += [b"".join([unit[column] for unit in units]) for column in range(3)]
     return tuple(parts)
 

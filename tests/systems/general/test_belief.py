@@ -111,13 +111,18 @@ def test_each_command_uses_one_mention_of_a_repeated_name():
     assert belief.cursor == 2
 
 
-def test_a_step_stays_small_however_long_the_episode_and_keeps_a_names_first_mention():
+def test_a_step_stays_small_however_long_the_episode():
     belief, sizes = read(("", "The code is zebra."), capacity=20), []
     for step in range(600):
         belief.read(f"take thing {step}", f"You see a zebra and a thing {step + 1}.")
         sizes.append(sum(map(len, view_of(belief, ["press zebra", f"take thing {step + 1}"]))))
     assert max(sizes[300:]) <= max(sizes[:60])
-    assert ("", "The code is zebra.") in belief.sentences
+
+
+def test_a_name_keeps_its_first_mention_and_its_latest():
+    turns = [("go", f"The zebra is on the {'a ' * step}.") for step in range(1, 9)]
+    belief = read(("", "The code is zebra."), *turns)
+    assert [m.sentence.step for m in belief.nodes["zebra"].mentions] == [0, 5, 6, 7, 8]
 
 
 def test_what_is_cached_between_steps_is_what_would_be_encoded_anew():
