@@ -49,6 +49,7 @@ FEW["l3"] = ["--data.train_tasks=20", "--data.valid_tasks=2", "--data.test_tasks
 BRIEF_ADAPTATION = ["--model.batches=2", "--model.batch_steps=100", "--model.search_episodes=4"]
 USER_TASKS = ["--data.family.sampler=corridors.Corridors", "--data.family.horizon=6"]
 FEW["alfworld"] = ["--data.dataset=builtin", "--data.train_tasks=12", *TINY_DATA[1:]]
+FEW["alfworld"] += ["--data.train_goals=template"]
 FEW["express"] = TINY_DATA
 FEW["scienceworld"] = ["--data.names=4-2", *(f"--data.{s}_tasks=1" for s in ("train", "test"))]
 GENERAL = "alfworld/", "express/", "gym/agent", "gym/imitation"

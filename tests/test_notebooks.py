@@ -8,7 +8,7 @@ SHORT = {key: value for key, value in COOKING.items() if not key.startswith("dat
 FEW_PASSAGES = {"data.valid_tasks": 4, "data.test_tasks": 4}
 OPTIONS = {
     "belief_graph": {"data.test_tasks": 1},
-    "own_environment": SHORT,
+    "own_environment": {"trainer.max_epochs": 2},
     "question_answering": {"qait": {"data.test_tasks": 1}, "imrc": SHORT | FEW_PASSAGES},
 }
 

@@ -1,7 +1,7 @@
 """The belief: the sentences that were read, joined through the things that they mention."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import count, pairwise
@@ -100,6 +100,7 @@ class Sentence:
     mentions: list[Mention] = field(default_factory=list)
     place: Node | None = None
     times: int = 1
+    triples: Sequence[Triple] = ()
     encoded: Any = None
 
 
@@ -132,7 +133,7 @@ class Belief:
         self._numbers = count()
         self._by_word: dict[str, list[Node]] = defaultdict(list)
         self._relations: dict[str, dict[str, dict[str, str]]] = {}
-        self._triples = Counter[Triple]()
+        self._triples = set[Triple]()
 
     def read(self, command: str, text: str) -> None:
         """Take in a command, which is empty at the start, and its reply."""
@@ -152,10 +153,11 @@ class Belief:
         lines = [*dict.fromkeys(lines)]
         times = [self._forget(self.sentences[key]) if key in self.sentences else 0 for key in lines]
         self._latest = self._text(lines, self.step)
-        for sentence, earlier in zip(self._latest, times, strict=True):
-            sentence.place, sentence.times = place, earlier + 1
+        for number, sentence in enumerate(self._latest):
+            sentence.place, sentence.times = place, times[number] + 1
+            sentence.triples = _triples(sentence, f"#{self.step}.{number + 1}")
             self.sentences[sentence.key] = sentence
-            self._triples.update(_triples(sentence.parsed, self.map.here))
+            self._triples.update(sentence.triples)
             self._relate(sentence.parsed)
         for node in dict.fromkeys(m.node for sentence in self._latest for m in sentence.mentions):
             self._outdate(node)
@@ -200,7 +202,7 @@ class Belief:
         return found
 
     def triples(self) -> frozenset[Triple]:
-        """For people to see: the names that share a sentence, with the words between them."""
+        """For people to see: what each sentence `says`, the names `in` it, and the map."""
         here = self.map.here
         walks = ((a, b, move) for a, leads in self.map.leads.items() for move, b in leads.items())
         return frozenset(self._triples).union(walks, [(PLAYER, here, "at")] * bool(here))
@@ -307,23 +309,14 @@ class Belief:
         del self.sentences[sentence.key]
         for mention in sentence.mentions:
             mention.node.mentions.remove(mention)
-        for triple in _triples(sentence.parsed, sentence.place.name if sentence.place else ""):
-            self._triples[triple] -= 1
-            if not self._triples[triple]:
-                del self._triples[triple]
+        self._triples.difference_update(sentence.triples)
         return sentence.times
 
 
-@lru_cache(maxsize=1 << 13)
-def _triples(parsed: Parsed, place: str) -> tuple[Triple, ...]:
-    form, spans, found, relation = parsed.form, parsed.spans, [], ""
-    if spans and place and spans[0].name != place and spans[0].is_argument:
-        found.append((spans[0].name, place, "at"))
-    for earlier, span in pairwise(spans):
-        between = [word for word in form[earlier.place + 1 : span.place] if word.isalpha()]
-        relation = relation if len(between) <= 2 and relation else " ".join(between[-4:])
-        found.append((spans[0].name, span.name, relation or "with"))
-    return tuple(found)
+def _triples(sentence: Sentence, label: str) -> list[Triple]:
+    command, line = sentence.key
+    said = f"> {command} | {line}".removesuffix(" | ") if command else line
+    return [(label, said, "says"), *((m.node.name, label, "in") for m in sentence.mentions)]
 
 
 @lru_cache(maxsize=1 << 15)

@@ -109,7 +109,7 @@ def _with_places(lexicon: Lexicon, sample: Sequence[Transcript]) -> Lexicon:
     def places(opener: str) -> list[list[str]]:
         """After each turn of each episode. Empty until one is told."""
         named: list[list[str]] = [[turn.get(opener, "") for turn in play] for play in told]
-        return [[*accumulate(names, lambda last, name: name or last)] for names in named]
+        return [[*accumulate(names, _latest)] for names in named]
 
     common = sorted(opener for opener, count in openers.items() if count >= len(sample) / 2)
     fits = {opener: _place_fit(places(opener), sample, lists) for opener in common}
@@ -165,3 +165,7 @@ def _place_fit(
 
 def _overlap(first: frozenset[str], second: frozenset[str]) -> float:
     return len(first & second) / max(len(first | second), 1)
+
+
+def _latest(earlier: str, told: str) -> str:
+    return told or earlier

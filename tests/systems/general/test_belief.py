@@ -79,7 +79,7 @@ def read(*turns, goal="", capacity=80):
     return belief
 
 
-def test_a_map_knows_the_way_back_and_what_a_place_holds():
+def test_a_map_knows_the_way_back_and_the_triples_show_it():
     belief = read(
         ("", "You are in the hall. The key is on the shelf 2."),
         ("go up", "You are in the attic."),
@@ -89,8 +89,8 @@ def test_a_map_knows_the_way_back_and_what_a_place_holds():
     assert belief.map.routes() == {"hall": ("go down", 1), "roof": ("go out", 1)}
     assert belief.triples() >= {
         ("player", "attic", "at"),
-        ("key", "hall", "at"),
-        ("key", "shelf 2", "is on the"),
+        ("#0.2", "The key is on the shelf 2.", "says"),
+        ("shelf 2", "#0.2", "in"),
         ("attic", "hall", "go down"),
     }
 
