@@ -70,12 +70,7 @@ def _parity() -> str:
         f"in the wording `move`. {counts['verb/refused']:,} were unlisted or nonsense commands, "
         f"and {counts['verb/slice']} were slices"
     )
-    (real,) = load("alfworld/real-engine")
-    return (
-        f"There were {counts['differences']} differences in {played}.\n"
-        f"On the real engine, `zoo:alfworld/agent` wins {real['won']:.0f} of the {real['games']} "
-        f"unseen games in {real['steps']:.1f} steps, and plays {real['alike']} exactly as on ours."
-    )
+    return f"There were {counts['differences']} differences in {played}."
 
 
 def tables() -> dict[str, str]:

@@ -1,18 +1,18 @@
 """The runs on TextWorldExpress and ScienceWorld."""
 
-from benchmarks.jobs import Job, checkpoint_of
+from benchmarks.jobs import Job
 
 GAMES = {
     "mapreader": "imitation",
     "arithmetic": "agent",
     "sorting": "imitation",
     "twc": "agent",
-    "coin": "both",
+    "coin": "imitation",
     "simonsays": "imitation",
     "peckingorder": "imitation",
     "cookingworld": "imitation",
 }
-"""Each game's config. `both` is `express/imitation`, and then `express/agent` from its weights."""
+"""Each game's config."""
 
 _PARAMETERS = {"twc": ("--data.parameters={numLocations: 1, numItemsToPutAway: 1}",)}
 _REFERENCES = "random", "walkthrough"
@@ -33,26 +33,8 @@ def _references() -> list[Job]:
     return express + science
 
 
-def _first_stages() -> list[Job]:
-    configs = {game: "imitation" if config == "both" else config for game, config in GAMES.items()}
-    return [
-        Job(f"express/{game}-{config}", _options(config, game)) for game, config in configs.items()
-    ]
+def _agents() -> list[Job]:
+    return [Job(f"express/{game}-{name}", _options(name, game)) for game, name in GAMES.items()]
 
 
-def _second_stages() -> list[Job]:
-    return [
-        Job(
-            f"express/{game}-both",
-            (
-                *_options("agent", game),
-                "--init_from",
-                checkpoint_of(f"express/{game}-imitation")[1],
-            ),
-        )
-        for game, config in GAMES.items()
-        if config == "both"
-    ]
-
-
-WAVES = (_references(), _first_stages(), _second_stages())
+WAVES: tuple[list[Job], ...] = (_references(), _agents(), [])

@@ -4,15 +4,14 @@ from benchmarks.java.jobs import GAMES
 from benchmarks.store import load
 from benchmarks.tables import metric, results_table, runs
 
-_TEACHERS = {"imitation": "Gold paths", "agent": "Reward", "both": "Gold paths, then reward"}
+_TEACHERS = {"imitation": "Gold paths", "agent": "Reward"}
 
 
 def _express() -> str:
     lines = []
     for game, config in GAMES.items():
         job = f"express/{game}-{config}"
-        stages = [job, *[f"express/{game}-imitation"] * (config == "both")]
-        seconds = sum(run["fit_command"]["cpu_seconds"] for stage in stages for run in runs(stage))
+        seconds = sum(run["fit_command"]["cpu_seconds"] for run in runs(job))
         others = (metric(f"express/{game}-{name}") for name in ("random", "walkthrough"))
         lines.append((job, [game, metric(job), *others, _TEACHERS[config], f"{seconds / 60:.1f}"]))
     return results_table(["Game", "Agent", "Random", "Gold path", "Taught by", "CPU min"], lines)

@@ -49,8 +49,15 @@ class ExpressGame(JavaGame):
         return self._report(simulator.stepJSON(command))
 
     def _gold_path(self, java: Any, simulator: Any) -> list[str]:
+        """Without the commands that do nothing, such as opening what is open."""
         self._generate(simulator, gold=True)
-        return joined(java, simulator.getGoldActionSequence())
+        path, kept = joined(java, simulator.getGoldActionSequence()), []
+        reply = self._generate(simulator, gold=False)
+        for command in path:
+            if command in json.loads(reply, strict=False)["validActions"]:
+                kept.append(command)
+                reply = simulator.stepJSON(command)
+        return kept
 
     def _generate(self, simulator: Any, gold: bool) -> str:
         name, parameters, fold, seed = self._setting

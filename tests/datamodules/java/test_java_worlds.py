@@ -7,6 +7,7 @@ import shutil
 import signal
 import subprocess
 import sys
+from operator import contains
 from pathlib import Path
 from typing import get_args
 
@@ -84,6 +85,14 @@ def test_a_lost_game_scores_0_and_keeps_its_best_score(pool):
     game.send("take 34 peas")
     game.send("put 34 peas in box")
     assert (game.lost, game.won, game.score, game.best_score) == (True, False, 0, 0.5)
+
+
+def test_a_gold_path_holds_only_admissible_commands(pool):
+    data = on(pool, ExpressData("cookingworld", train_tasks=40, max_steps=200))
+    env, label = data.make_env(True), "admissible_commands"
+    for episode in rollout(WalkthroughActor(), env, data.tasks("train"), 0, True, [label]):
+        assert all(map(contains, episode.labels[label], episode.actions))
+        assert episode.outcome["won"]
 
 
 def test_gold_paths_are_cached(pool, monkeypatch):
