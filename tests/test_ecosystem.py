@@ -35,7 +35,10 @@ ERRANDS = [
 ]
 
 
-@pytest.mark.parametrize("name", WORLDS | NUMERIC_WORLDS)
+@pytest.mark.parametrize(
+    "name",
+    [pytest.param(n, marks=[pytest.mark.slow] * ("Science" in n)) for n in WORLDS | NUMERIC_WORLDS],
+)
 def test_each_world_passes_gymnasiums_checker(name, request):
     options = {
         **dict.fromkeys(["lit_rl/Imrc-v1", "lit_rl/Tables-v1"], {"dataset": "builtin"}),  # noqa: RUF024

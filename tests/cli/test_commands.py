@@ -91,7 +91,9 @@ def files(folder):
     "name",
     [  # One for each agent, and those that are only tested, must do for every commit.
         pytest.param(
-            name, marks=[pytest.mark.slow] * (name not in AGENTS and not name.endswith(TESTED_ONLY))
+            name,
+            marks=[pytest.mark.slow]
+            * (name.startswith("science") or not (name in AGENTS or name.endswith(TESTED_ONLY))),
         )
         for name in shipped_configs()
     ],

@@ -57,6 +57,7 @@ class Graphs(NamedTuple):
         sentences, sentence_rows = _table(parts.sentences, 4)
         candidates, candidate_rows = _table(parts.candidates, 2)
 
+        # An edge names its node by a number that holds only within its step.
         node_keys = node_rows * CELLS + nodes[:, 0]
         order = node_keys.argsort()
         cells = np.frombuffer(b"".join([*parts.mentions, *parts.offers]), np.int16)
@@ -67,6 +68,7 @@ class Graphs(NamedTuple):
         roles, role = np.unique(cells[:, 1:].copy().view(np.int64)[:, 0], return_inverse=True)
         split = len(owners[0])
 
+        # Numbers are ranked among namesakes that are alike offered and typed, and among all.
         is_offered = np.zeros(len(nodes), bool)
         is_offered[ends[split:]] = True
         numbers = np.frombuffer(b"".join(parts.numbers), np.float32)

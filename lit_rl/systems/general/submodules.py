@@ -21,7 +21,7 @@ from lit_rl.systems.text.answerer import Answerer, Reading
 from lit_rl.systems.text.command_generator import Candidates, CommandGenerator, Encoded, Situation
 from lit_rl.systems.text.graph_updater import Beliefs, GraphUpdater, Labels, Texts
 from lit_rl.text.commands import ANSWER, YES_NO
-from lit_rl.text.specs import QuestionSpec
+from lit_rl.text.specs import NameSpec, QuestionSpec
 from lit_rl.text.triples import Triple
 
 
@@ -171,7 +171,7 @@ class MentionAnswerer(Answerer):
         name_dropout: The largest share of names that an example hides.
     """
 
-    requires = (QuestionSpec,)
+    requires = (QuestionSpec, NameSpec)
 
     def __init__(
         self,

@@ -90,7 +90,7 @@ def test_splits_share_no_seed(seeds):
 
 def test_the_vocabulary_comes_from_training_games_alone():
     data = CookingData()
-    data._generate = lambda split, generate=data._generate: generate({"train": "train"}[split])
+    data._load = lambda split, load=data._load: load({"train": "train"}[split])
     assert {"kitchen", "knife", "stove"} <= set(data.spec["names"])
     assert not {food.name for food in FOODS} & set(data.spec["names"])
 

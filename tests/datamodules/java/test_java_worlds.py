@@ -87,6 +87,7 @@ def test_a_lost_game_scores_0_and_keeps_its_best_score(pool):
     assert (game.lost, game.won, game.score, game.best_score) == (True, False, 0, 0.5)
 
 
+@pytest.mark.slow
 def test_a_gold_path_holds_only_admissible_commands(pool):
     data = on(pool, ExpressData("cookingworld", train_tasks=40, max_steps=200))
     env, label = data.make_env(True), "admissible_commands"
@@ -213,7 +214,12 @@ def test_a_missing_java_or_extra_and_wrong_options_get_one_line(refused, monkeyp
     ("game", "typed", "reply"),
     [
         (("express/coin", "--parameters=numLocations=1"), "take coin", "You take the coin."),
-        (("scienceworld/4-2", "--parameters=easy"), "teleport to kitchen", "You teleport"),
+        pytest.param(
+            ("scienceworld/4-2", "--parameters=easy"),
+            "teleport to kitchen",
+            "You teleport",
+            marks=pytest.mark.slow,
+        ),
     ],
 )
 def test_a_person_plays(cli, game, typed, reply):

@@ -178,4 +178,10 @@ def test_a_huge_observation_or_list_gets_one_line():
         read(("", "a " * 15_000))
     with pytest.raises(UserError, match="6,000 commands are offered"):
         view_of(read(("", ".")), [f"go {n}" for n in range(6000)])
-    view_of(read(("", ", ".join(f"n{n}" for n in range(2900))), goal="n1 " * 5000), ["go n7"])
+
+
+@pytest.mark.slow
+def test_the_largest_observation_and_goal_fit_into_a_view():
+    assert view_of(
+        read(("", ", ".join(f"n{n}" for n in range(2900))), goal="n1 " * 5000), ["go n7"]
+    )

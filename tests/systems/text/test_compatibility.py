@@ -78,6 +78,7 @@ def cell(kind, made, data):
     try:
         agent = agent_with(kind, made, data.spec)
         source, env = data.task_source(), data.make_env(training=True)
+        agent.prepare(env, lambda count: source.sample(16, rng))
         for seed in range(10):
             episodes = agent.collect(env, source.sample(8, rng), seed)
             for stream in agent.streams.values():

@@ -132,7 +132,9 @@ class UnlistedCapitals(Capitals):
         return info | {"admissible_commands": searches or ["wait"]}
 
 
-@pytest.mark.parametrize("world", ["Capitals", "UnlistedCapitals"])
+@pytest.mark.parametrize(
+    "world", [pytest.param("Capitals", marks=pytest.mark.slow), "UnlistedCapitals"]
+)
 def test_an_answer_is_typed_as_the_environment_spells_it(world):
     options = SHORT | {"data.env": f"{__name__}.{world}", "model.learning_rate": 0.006}
     experiment = lit_rl.build("gym/questions", options)
