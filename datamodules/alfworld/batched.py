@@ -119,14 +119,14 @@ class AlfredBatch:
         for _ in range(nb_games):
             next(self._order)
 
-    def reset(self) -> tuple[list[str], Infos]:
+    def reset(self) -> tuple[tuple[str, ...], Infos]:
         """Start the next games."""
         self._files = [next(self._order) for _ in range(self.batch_size)]
         self._games = [self._source.start(file, self._rng) for file in self._files]
         self._texts = [game.opening for game in self._games]
         self._notes = [*map(Notes, self._texts)] if self._prior else []
         self._dones, self._steps = [False] * self.batch_size, 0
-        return [*self._texts], self._infos()
+        return tuple(self._texts), self._infos()
 
     def step(
         self, commands: Sequence[str]
