@@ -64,9 +64,10 @@ def test_a_zoo_agent_needs_no_download_and_takes_the_games_that_are_there(cli, m
     cli(*test)
     assert results("run")["conditions"]["games"] == "builtin"
     assert results("run")["metrics"]["test/score"] >= 0.8
-    monkeypatch.setenv("ALFWORLD_DATA", "data")
+    monkeypatch.setenv("ALFWORLD_DATA", str(write_root("newer", "move")))
     cli(*test)
     assert results("run")["conditions"]["games"] == "valid_unseen"
+    assert results("run")["conditions"]["wording"] == "put"
 
 
 def test_peoples_goals_are_a_task_each_and_replace_the_template():
