@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from lit_rl.core.errors import require
-from lit_rl.core.records import Task
+from lit_rl.core.records import Episode, Task
 from lit_rl.core.splits import SPLITS, Split
 from lit_rl.io.data_options import optional_path
 
@@ -25,6 +25,7 @@ class QuestionData(FingerprintedData):
         }
         self._tasks: dict[Split, Sequence[Task]] = {}
         self._stored: Collection[str] = ()
+        self._predicts = False
 
     def read_tasks(self, split: Split) -> Sequence[Task]:
         raise NotImplementedError
@@ -36,6 +37,9 @@ class QuestionData(FingerprintedData):
 
     def check(self, command: str, seen: Collection[str]) -> None:
         is_test = command in ("test", "predict")
+        if self._predicts != (command == "predict"):
+            self._predicts = not self._predicts
+            self._tasks.pop("test", None)
         if seen and not (is_test or self._stored):
             self._stored, self._tasks = frozenset(seen), {}
         if command == "fit" and (test := self.files["test"]):
@@ -48,6 +52,15 @@ class QuestionData(FingerprintedData):
                 "name your own questions with --data.test",
                 stacklevel=2,
             )
+
+    def _needs_answers(self, split: Split) -> bool:
+        """Only a prediction on the user's own questions can do without."""
+        return not (self._predicts and split == "test" and (self.files[split] or self.root))
+
+    def _unscored(self, episode: Episode, truths: Sequence[str]) -> dict[str, None]:
+        """For a prediction's record: a question with no true answer has no score."""
+        is_open = not (truths or self._needs_answers("test"))
+        return {name: None for name in episode.outcome if is_open and name != "steps"}
 
     def _keeps(self, format_1_id: str, split: Split) -> bool:
         """Whether a task has that id. A resumed run must find it in its replay by the same one."""

@@ -6,10 +6,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from lit_rl.cli.ask import ask
+    from lit_rl.cli.edit import edit
     from lit_rl.experiment.runner import Experiment, build, load
 
 __version__ = "0.1.0"
-__all__ = ["Experiment", "build", "load"]
+__all__ = ["Experiment", "ask", "build", "edit", "load"]
 
 # In a checkout, datamodules/ and configs/ lie beside this package; a wheel puts them inside it.
 _root = Path(__file__).parent.parent
@@ -22,5 +24,6 @@ def __getattr__(name: str) -> Any:
     if name in __all__:
         # Lightning imports transformers if it is there, which asks notebooks for unused widgets.
         warnings.filterwarnings("ignore", "IProgress not found")
-        return getattr(importlib.import_module("lit_rl.experiment.runner"), name)
+        module = f"cli.{name}" if name in ("ask", "edit") else "experiment.runner"
+        return getattr(importlib.import_module(f"lit_rl.{module}"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,7 +1,5 @@
 """Reads a user's own examples of inputs and outputs."""
 
-import csv
-import io
 import json
 import re
 from collections.abc import Iterator
@@ -10,7 +8,9 @@ from typing import Any
 
 from lit_rl.core.errors import UserError, require
 from lit_rl.io import limits
+from lit_rl.io.delimited import delimited_rows, delimiter_of
 from lit_rl.io.files import parse_json, read_text
+from lit_rl.io.json_values import json_values
 
 from .language import Case, Values
 
@@ -37,7 +37,7 @@ def read_with_repeats(path: Path, base: int) -> tuple[list[Case], int]:
     found: dict[Values, tuple[str, Case]] = {}
     count = 0
     try:
-        for place, given, wanted in _examples(text):
+        for place, given, wanted in _examples(text, path):
             count += 1
             case = Case(_values(given, base, place), _values(wanted, base, place))
             earlier, same = found.setdefault(_as_read(case.input), (place, case))
@@ -49,24 +49,25 @@ def read_with_repeats(path: Path, base: int) -> tuple[list[Case], int]:
         require(bool(found), "has no examples; write one a line, such as 1 2 3 -> 3 2 1")
         require(any(case.target for _, case in found.values()), "every output is empty")
     except UserError as error:
-        raise UserError(f"{path}: {error}") from None
+        is_placed = str(error).startswith((f"{path}, ", f"{path}: "))
+        raise UserError(str(error) if is_placed else f"{path}: {error}") from None
     return [case for _, case in found.values()], count - len(found)
 
 
-def _examples(text: str) -> Iterator[_Example]:
+def _examples(text: str, path: Path) -> Iterator[_Example]:
     rows = ["" if row.lstrip().startswith("#") else row for row in text.split("\n")]
     lines = [(f"line {number}", row.strip()) for number, row in enumerate(rows, 1) if row.strip()]
     first = lines[0][1] if lines else "->"
     if _ARROW_LINE.fullmatch(first):
         return (_arrow_example(*line) for line in lines)
     if first[0] in "[{":
-        return _json_examples("\n".join(rows), lines)
+        return _json_examples("\n".join(rows), path)
     start = next((number for number, row in enumerate(rows) if _HEADER.search(row)), None)
     if start is None:
         raise UserError(
             f"{lines[0][0]}: expected INPUT -> OUTPUT, JSON, or a header with input and output"
         )
-    return _table_examples(rows[start], "\n".join([""] * start + rows[start:]))
+    return _table_examples("\n".join([""] * start + rows[start:]), path)
 
 
 def _arrow_example(place: str, line: str) -> _Example:
@@ -80,16 +81,10 @@ def _arrow_example(place: str, line: str) -> _Example:
     return place, given, wanted
 
 
-def _json_examples(text: str, lines: list[tuple[str, str]]) -> Iterator[_Example]:
-    try:
-        json.loads(lines[0][1])
-        is_one_a_line = len(lines) > 1
-    except (ValueError, RecursionError):
-        is_one_a_line = False
-    if is_one_a_line:
-        records = [(place, _json(line, place)) for place, line in lines]
-    else:
-        whole = _json(text, "the file")
+def _json_examples(text: str, path: Path) -> Iterator[_Example]:
+    records = [*json_values(text, path)]
+    if len(records) == 1:
+        whole = records[0][1]
         listed = whole.get("cases", [whole]) if isinstance(whole, dict) else whole
         require(isinstance(listed, list), "`cases` must be a list")
         records = [(f"example {number}", record) for number, record in enumerate(listed, 1)]
@@ -102,21 +97,17 @@ def _json_examples(text: str, lines: list[tuple[str, str]]) -> Iterator[_Example
         yield place, record[0], record[1]
 
 
-def _table_examples(header: str, text: str) -> Iterator[_Example]:
-    rows = csv.reader(io.StringIO(text), delimiter=max(",;\t|", key=header.count), strict=True)
-    filled = (row for row in rows if any(cell.strip() for cell in row))
-    try:
-        names = [name.strip().lower() for name in next(filled, [])]
-        output = next((name for name in _OUTPUT_NAMES if name in names), "output")
-        for name in ("input", output):
-            require(names.count(name) == 1, f"the header needs one column named {name}")
-        for row in filled:
-            place = f"line {rows.line_num}"
-            require(len(row) == len(names), f"{place}: has {len(row)} cells, not {len(names)}")
-            given, wanted = (_numbers(row[names.index(name)], place) for name in ("input", output))
-            yield place, given, wanted
-    except csv.Error as error:
-        raise UserError(f"line {rows.line_num}: {error}") from None
+def _table_examples(text: str, path: Path) -> Iterator[_Example]:
+    rows = delimited_rows(text, path, delimiter_of(text))
+    names = [name.strip().lower() for name in next(rows, (0, list[str]()))[1]]
+    output = next((name for name in _OUTPUT_NAMES if name in names), "output")
+    for name in ("input", output):
+        require(names.count(name) == 1, f"the header needs one column named {name}")
+    for number, row in rows:
+        place = f"line {number}"
+        require(len(row) == len(names), f"{place}: has {len(row)} cells, not {len(names)}")
+        given, wanted = (_numbers(row[names.index(name)], place) for name in ("input", output))
+        yield place, given, wanted
 
 
 def _json(text: str, place: str) -> Any:

@@ -58,14 +58,15 @@ class Corpus(NamedTuple):
         return bool(self.articles[0][0].split)
 
 
-def read_corpus(path: Path, split: Split = "test") -> Corpus:
+def read_corpus(path: Path, split: Split = "test", needs_answers: bool = True) -> Corpus:
     """From the cache if the file's bytes were read before. Each kind of flaw gets a warning.
 
     Args:
         split: The one to take, if the file tells several apart.
+        needs_answers: Leave out the questions that have none in their passage.
     """
     data = read_bytes(path)
-    digest = hashlib.sha256(data).hexdigest()[:32]
+    digest = hashlib.sha256(data).hexdigest()[:32] + "-all" * (not needs_answers)
 
     def cached(part: str = "", version: int = CACHE_FORMAT) -> Path:
         return cache_dir() / "imrc" / f"{digest}{part}-format{version}-tokens{VERSION}.json.gz"
@@ -76,13 +77,13 @@ def read_corpus(path: Path, split: Split = "test") -> Corpus:
         if cached(version=1).exists() and not _MISREAD.search(text):
             corpus = _load(cached(version=1))
     if corpus is None:
-        entries = parse(text, path)
+        entries = parse(text, path, needs_answers)
         if is_divided := len({entry.split for entry in entries}) > 1:
             entries = [entry for entry in entries if entry.split == split]
             require(bool(entries), f"{path}: has no story for {split}: add --data.{split}")
         else:
             entries = [entry._replace(split="") for entry in entries]
-        corpus = checked(entries)
+        corpus = checked(entries, needs_answers)
         # The cache only saves time.
         with suppress(OSError), replacing(cached(f"-{split}" * is_divided)) as file:
             file.write(gzip.compress(json.dumps(_plain(corpus)).encode(), compresslevel=1))
@@ -96,7 +97,7 @@ def read_corpus(path: Path, split: Split = "test") -> Corpus:
     return corpus
 
 
-def checked(entries: Iterable[Entry]) -> Corpus:
+def checked(entries: Iterable[Entry], needs_answers: bool = True) -> Corpus:
     documents: dict[str, Document] = {}
     articles: dict[str, list[PassageQuestion]] = defaultdict(list)
     flaws: dict[str, list[str]] = defaultdict(list)
@@ -111,7 +112,7 @@ def checked(entries: Iterable[Entry]) -> Corpus:
             flaws["empty"].append(name)
         elif is_bad:
             flaws["bad_question"].append(name)
-        elif not (answers or aliases):
+        elif needs_answers and not (answers or aliases):
             flaws["answer_not_found" if given else "unanswerable"].append(name)
         else:
             if None in found and not aliases:

@@ -99,7 +99,7 @@ class ImrcData(QuestionData):
         self._word_vectors = optional_path("word_vectors", word_vectors)
         self.distractors, self.distracted = distractors, distracted
         self.test_distractors = test_distractors
-        self._corpora: dict[Split, Corpus] = {}
+        self._corpora: dict[tuple[Split, bool], Corpus] = {}
         self._sources: dict[Split, Path | Split] = {}
         self._questions: dict[tuple[str, str], _Placed] = {}
         """By a task's id and name."""
@@ -185,7 +185,8 @@ class ImrcData(QuestionData):
         for action in episode.actions:
             search.send(action)
         text, start = search.located() or (search.answer, None)
-        return {"question": search.question.text, "answer": text, "answer_start": start}
+        found = {"question": search.question.text, "answer": text, "answer_start": start}
+        return found | self._unscored(episode, search.question.truths)
 
     def _holds_out(self) -> bool:
         """Whether validation takes the last of the training articles."""
@@ -195,14 +196,14 @@ class ImrcData(QuestionData):
     def _corpus(self, split: Split) -> Corpus:
         if split == "valid" and self._holds_out():
             split = "train"
-        if split not in self._corpora:
+        if (key := (split, self._needs_answers(split))) not in self._corpora:
             source = self._source(split)
-            self._corpora[split] = (
-                read_corpus(source, split)
+            self._corpora[key] = (
+                read_corpus(source, *key)
                 if isinstance(source, Path)
                 else checked(builtin.entries(split))
             )
-        return self._corpora[split]
+        return self._corpora[key]
 
     def _source(self, split: Split) -> Path | Split:
         """A file, or the split of the built-in set."""

@@ -32,7 +32,7 @@ class Entry(NamedTuple):
     """The data set's makers found that it makes no sense."""
 
 
-def parse(text: str, path: Path) -> list[Entry]:
+def parse(text: str, path: Path, needs_answers: bool = True) -> list[Entry]:
     """The format goes by the content, and not by the file's name."""
     require(bool(text.strip()), f"{path}: is empty")
     is_json = text.lstrip()[0] in "{["
@@ -44,7 +44,7 @@ def parse(text: str, path: Path) -> list[Entry]:
             if isinstance(record, dict) and record.keys() == {"header"}:
                 is_mrqa = True
                 continue
-            for entry in _entries(record, "", is_mrqa):
+            for entry in _entries(record, "", is_mrqa, {} if needs_answers else {"answers": []}):
                 entries.append(entry._replace(name=entry.name or f"number {len(entries) + 1}"))
         except KeyError as error:
             raise UserError(f"{path}, {place}: has no {error}") from error
@@ -54,13 +54,13 @@ def parse(text: str, path: Path) -> list[Entry]:
     return entries
 
 
-def _entries(record: Any, title: str, is_mrqa: bool) -> Iterator[Entry]:
+def _entries(record: Any, title: str, is_mrqa: bool, defaults: dict[str, Any]) -> Iterator[Entry]:
     if not isinstance(record, dict):
         raise TypeError(f"expected an object, not {type(record).__name__}")
     title, split = str(record.get("title") or title), ""
     if "paragraphs" in record:
         for paragraph in as_list(record["paragraphs"]):
-            yield from _entries(paragraph, title, is_mrqa)
+            yield from _entries(paragraph, title, is_mrqa, defaults)
         return
     if "answer_token_ranges" in record or "answer_char_ranges" in record:
         record = newsqa.of_row(record)
@@ -69,7 +69,7 @@ def _entries(record: Any, title: str, is_mrqa: bool) -> Iterator[Entry]:
     context = _text(record["context"])
     for asked in as_list(record.get("qas", record)):
         name = asked.get("id", asked.get("qid"))
-        answers, aliases = _answers(asked, context, is_mrqa)
+        answers, aliases = _answers({**defaults, **asked}, context, is_mrqa)
         name, question = "" if name is None else str(name), _text(asked["question"])
         is_bad = bool(asked.get("is_bad"))
         yield Entry(name, title or context, context, question, answers, aliases, split, is_bad)

@@ -1,7 +1,6 @@
 """NewsQA (Trischler et al., 2017): its CSV files and its JSON, each as records of Hugging Face."""
 
 import csv
-import io
 import json
 import re
 from collections import Counter
@@ -10,7 +9,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from lit_rl.core.errors import UserError, require
+from lit_rl.core.errors import require
+from lit_rl.io.delimited import delimited_rows, delimiter_of
 
 SPLITS = {"train": "train", "dev": "valid", "test": "test"}
 """By a story's `type`."""
@@ -26,24 +26,19 @@ def csv_rows(text: str, path: Path) -> Iterator[tuple[str, dict[str, str]]]:
     require(
         "story_text" in head.lower(), f"{path}: neither JSON nor a CSV with a story_text column"
     )
-    delimiter = max(",;\t", key=head.count)
-    rows = csv.reader(io.StringIO(text.lstrip()), delimiter=delimiter, strict=True)
+    rows = delimited_rows(text, path, delimiter_of(head))  # Stories have marks of every kind.
     limit = csv.field_size_limit(2**31 - 1)
     try:
-        names = [name.strip().lower() for name in next(rows)]
+        names = [name.strip().lower() for name in next(rows)[1]]
         require("story_text" in names, f"{path}: has no column story_text")
         has_ranges = "answer_token_ranges" in names or "answer_char_ranges" in names
         require(has_ranges, f"{path}: has no column answer_token_ranges or answer_char_ranges")
-        for cells in (row for row in rows if any(map(str.strip, row))):
-            place = f"line {rows.line_num}"
+        for number, cells in rows:
+            place = f"line {number}"
             require(
                 len(cells) == len(names), f"{path}, {place}: has {len(cells)} of {len(names)} cells"
             )
             yield place, dict(zip(names, cells, strict=True)) | {"id": place}
-    except csv.Error as error:
-        raise UserError(
-            f"{path}, line {rows.line_num}: not valid CSV, or cut off ({error})"
-        ) from error
     finally:
         csv.field_size_limit(limit)
 

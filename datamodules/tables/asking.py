@@ -27,7 +27,7 @@ class AskedTable:
         self._text = text = " ".join(question.split())
         require(bool(tokens(text)), "the question is empty")
         require(len(tokens(text)) <= MOST_WORDS, f"the question has more than {MOST_WORDS} words")
-        self._table, self._lines, self._notes, respelled = reader.read(path)
+        self._table, self._lines, self._notes, respelled, self._currencies = reader.read(path)
         self._question = TableQuestion("", respelled(text), "", self._table, Goal(()))
 
     def make_env(self, spec: Spec, ckpt_path: str) -> TableEnv:
@@ -41,7 +41,7 @@ class AskedTable:
         table, notes = self._table, [*self._notes]
         draft = draft_of(self._example, episode.actions[0])
         record = {"question": self._text, "notes": notes, "header": table.header}
-        if reason := why_unfit(draft, self._spec.words):
+        if reason := why_unfit(draft, self._spec.words, self._currencies):
             return record | {"answer": [], "program": None, "reason": reason, "rows": []}
         used = row_numbers(rows_used(draft))
         if unknown := unknown_words(draft.problem, self._spec.words):

@@ -52,6 +52,7 @@ class TableData(QuestionData):
         valid_tasks: Use only this many validation questions.
         test_tasks: Use only this many test questions.
         word_vectors: A GloVe or fastText text file of frozen word embeddings.
+        encoding: That of your files, such as cp1252. By default it is detected.
     """
 
     def __init__(
@@ -73,6 +74,7 @@ class TableData(QuestionData):
         test_tasks: int | None = None,
         word_vectors: Path | None = None,
         allow_seen: bool = False,
+        encoding: str | None = None,
     ) -> None:
         super().__init__(dataset, root, (train, valid, test), allow_seen)
         require_choice("dataset", dataset, Dataset)
@@ -82,7 +84,7 @@ class TableData(QuestionData):
             require_choice("dates", dates, DateOrder)
         dialect = dialect or ("wikisql" if dataset == "wikisql" else "extended")
         self.language = Language(dialect, expressions, features, triggers)
-        table, reader = optional_path("table", table), Reader(None, decimal, dates)
+        table, reader = optional_path("table", table), Reader(None, decimal, dates, encoding)
         self._sources = Sources(dataset, self.root, self.files, table, reader)
         self._limits = task_counts(train_tasks, valid_tasks, test_tasks)
         self._word_vectors = optional_path("word_vectors", word_vectors)
@@ -112,7 +114,8 @@ class TableData(QuestionData):
 
     def read_tasks(self, split: Split) -> list[Task]:
         tasks = []
-        for question in spread(self._sources.questions(split), self._limits[split]):
+        questions = self._sources.questions(split, self._needs_answers(split))
+        for question in spread(questions, self._limits[split]):
             by_name = question.id_by_name
             task_id = by_name if self._keeps(by_name, split) else question.id_by_content
             tasks.append(Task(task_id, name=question.name))
@@ -162,4 +165,4 @@ class TableData(QuestionData):
             "table": question.table_name,
             "program": " ".join(written),
             "answer": list(later[-1].answer),
-        }
+        } | self._unscored(episode, question.goal.texts)

@@ -4,7 +4,7 @@ Some program is always valid, so the best one is refused if it cannot be what wa
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from .entities import LinkedEntity
@@ -12,7 +12,7 @@ from .functions import LISTED_ROWS
 from .interpreter import Draft
 from .language import BUILTINS
 from .problem import FIRST_VIEW, TableProblem
-from .views import union
+from .views import View, union
 from .wording import STOP_WORDS, stems
 
 _COMMON_WORDS, _NEAR = 300, 4
@@ -20,9 +20,18 @@ _ABOUT_ROWS = frozenset("row entry record line item listed list table there tota
 _NAME = re.compile(r"(?<=[\w,] )[A-Z]\w+(?: [A-Z]\w+)*|(?<=\")\w[^\"]*(?=\")")
 
 
-def why_unfit(draft: Draft, known: Sequence[str]) -> str:
-    """Nothing if it may be right. `known` is the agent's vocabulary, commonest first."""
+def why_unfit(draft: Draft, known: Sequence[str], currencies: Collection[int]) -> str:
+    """Nothing if it may be right.
+
+    Args:
+        known: The agent's vocabulary, commonest first.
+        currencies: The columns that mix several.
+    """
     problem = draft.problem
+    for function, *arguments in draft.calls:
+        for view in (draft.values[token] for token in arguments if BUILTINS[function] != "hop"):
+            if isinstance(view, View) and view.kind == "number" and view.column in currencies:
+                return f"{problem.table.header[view.column]} has amounts in several currencies"
     for name in _NAME.findall(problem.question):
         if _is_absent(stems(name), problem, known[:_COMMON_WORDS]):
             return f"the table has no {name}"

@@ -41,10 +41,15 @@ class Date(NamedTuple):
     year: int
     month: int = 0
     day: int = 0
+    seconds: float = 0.0
+    """The time of day. It orders dates, and no filter reads it."""
 
     def __str__(self) -> str:
-        parts = zip(self, (4, 2, 2), strict=True)
-        return "-".join(f"{part:0{width}}" if part else "x" * width for part, width in parts)
+        parts = zip(self[:3], (4, 2, 2), strict=True)
+        text = "-".join(f"{part:0{width}}" if part else "x" * width for part, width in parts)
+        minutes, second = divmod(int(self.seconds), 60)
+        time = f" {minutes // 60:02}:{minutes % 60:02}" + f":{second:02}" * bool(second)
+        return text + time * bool(self.seconds)
 
 
 def spell(value: str | float | Date) -> str:

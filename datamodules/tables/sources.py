@@ -47,13 +47,13 @@ class Sources:
         self.left_out: dict[Split, dict[str, int]] = {}
         """Of the files that were read. One that also validates counts under training."""
 
-    def questions(self, split: Split) -> list[TableQuestion]:
+    def questions(self, split: Split, needs_answers: bool) -> list[TableQuestion]:
         path = self._file(split)
         if not (path and _is_users(path)):
             self._refuse_unused_options()
         if path:
             if _is_users(path):
-                found = self._read_users(path, split)
+                found = self._read_users(path, split, needs_answers)
             else:
                 found = wtq.read_questions(path.parent.parent, _stem(path))
             if split == "test" or self._file("train") != self._file("valid"):
@@ -82,8 +82,10 @@ class Sources:
         is_split = wikisql.is_split_by_table(self._root)
         return "wikisql" + ", its training set split by table" * is_split
 
-    def _read_users(self, path: Path, split: Split) -> list[TableQuestion]:
-        found, skipped, uses_table = user_questions.read_questions(path, self._table, self._reader)
+    def _read_users(self, path: Path, split: Split, needs_answers: bool) -> list[TableQuestion]:
+        found, skipped, uses_table = user_questions.read_questions(
+            path, self._table, self._reader, needs_answers
+        )
         if skipped and not (split == "valid" and path == self._file("train")):
             self.left_out[split] = {"line taken for a total or a footnote": skipped}
         if self._table and not uses_table:

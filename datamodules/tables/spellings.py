@@ -8,7 +8,8 @@ from typing import Literal, NamedTuple
 from lit_rl.core.errors import UserError
 
 from .quantities import MONTH_NUMBERS, Date
-from .sheets import Sheet, Typed
+from .sheets import Sheet
+from .trimming import Typed
 from .wording import BLANKS
 
 DecimalMark = Literal["point", "comma"]
@@ -20,13 +21,16 @@ Readings = dict[str, str]
 _SAMPLE = 200
 _FULL_WIDTH = {0xFEE0 + code: code for code in range(0x21, 0x7F)}
 _CLEAN = re.compile(r"[0-9]+|[0-9]{4}-[0-9]{2}-[0-9]{2}")
-_CURRENCY = "[$\u00a3\u00a5\u20ac]"
+CURRENCY = "[$\u00a3\u0141\u00a5\u20ac]"
+"""The third is the pound's byte, if a short file of Windows-1252 is taken for Windows-1250."""
 _AMOUNT = re.compile(
-    rf"(?P<open>\()?(?P<sign>[-+\u2212\u2013])?(?:{_CURRENCY} ?)?(?P<inner>-)?"
+    rf"(?P<open>\()?(?P<sign>[-+\u2212\u2013])?(?:{CURRENCY} ?)?(?P<inner>-)?"
     r"(?P<digits>[.,]?\d(?:[\d.,' \u2019]*\d)?)(?P<power>(?:[eE][-+]|E)\d\d?)?(?:,-|(?P<minus>-))?"
-    rf"(?: ?{_CURRENCY}|(?P<unit> ?%| [^\W\d]{{1,6}}\d?))?(?(open)\))"
+    rf"(?: ?{CURRENCY}|(?P<unit> ?%| [^\W\d]{{1,6}}\d?))?(?(open)\))"
 )
-_WITHIN = re.compile(r"(?P<before>\D{0,4}[ $])?(?P<digits>\d[\d.,' ]*\d)(?P<after>\D{0,8}\d?)")
+_WITHIN = re.compile(
+    rf"(?P<before>\D{{0,4}}(?: |{CURRENCY}))?" r"(?P<digits>\d[\d.,' ]*\d)(?P<after>\D{0,8}\d?)"
+)
 _NO_AMOUNT = re.compile(
     r"\(?(?:1[5-9]|20)\d\d[-)]|\+\d+(?: \d+)+|(?:(?:[01]?\d?\d|2[0-5]\d)\.){3}\d+"
 )
@@ -73,7 +77,8 @@ def respell(
 
     What a cell leaves open, its column settles, or else the other columns.
 
-    Failing those, a file without semicolons has a decimal point, and 3.4.2001 has the day first.
+    Failing those, a file without semicolons has a decimal point, unless that would reorder a column
+    such as 980 and 12.500; and 3.4.2001 has the day first.
     """
     columns = [[*dict.fromkeys(cells)] for cells in zip(*sheet.rows, strict=True)]
     followed: set[str] = {given for given in (decimal, dates) if given}
@@ -125,10 +130,10 @@ def _assumed(sheet: Sheet, source: str, column: int, cell: str, kind: _Kind, is_
     readings, option = kind.read(cell), kind.option
     line = next(n for n, row in zip(sheet.lines, sheet.rows, strict=True) if row[column] == cell)
     usual = "point" if "point" in readings and sheet.delimiter != ";" else "dmy" * ("." in cell[:3])
-    if usual in readings and not is_mixed:
-        if readings[usual] != cell:
-            note = f"Read {cell} in {sheet.header[column]} as {readings[usual]}"
-            sheet.notes.append(f"{note}: {option} changes that.")
+    is_open = readings.get("point") == cell and any(row[column].isdigit() for row in sheet.rows)
+    if usual in readings and not (is_mixed or is_open):
+        note = f"Read {cell} in {sheet.header[column]} as {readings[usual]}"
+        sheet.notes.append(f"{note}: {option} changes that.")
         return usual
     raise UserError(
         f"{source}, line {line}: {cell} in {sheet.header[column]} is ambiguous: it may be "
@@ -159,11 +164,16 @@ def _number(cell: str) -> Readings:
     return readings
 
 
+def _clock(text: str) -> str:
+    """With 24 hours."""
+    clock = _CLOCK.fullmatch(text)
+    return f"{int(clock[1]) % 12 + 12 * (clock[3] == 'p'):02}{clock[2]}" if clock else text
+
+
 def _date(cell: str) -> Readings:
     text = cell.translate(_FULL_WIDTH).lower()
-    if clock := _CLOCK.fullmatch(text):
-        hour = int(clock[1]) % 12 + 12 * (clock[3] == "p")
-        return dict.fromkeys(("dmy", "mdy"), f"{hour:02}{clock[2]}")
+    if _CLOCK.fullmatch(text):
+        return dict.fromkeys(("dmy", "mdy"), _clock(text))
     if not (match := next(filter(None, (pattern.fullmatch(text) for pattern in _DATES)), None)):
         return {}
     parts = match.groupdict()
@@ -175,7 +185,7 @@ def _date(cell: str) -> Readings:
     else:
         month = MONTH_NUMBERS[parts["name"]] if "name" in parts else int(parts["month"])
         orders = dict.fromkeys(("dmy", "mdy"), (month, int(parts["day"])))
-    time = "" if re.fullmatch("[0:.]*|12:[0:]* ?am", parts["time"] or "") else f" {parts['time']}"
+    time = "" if re.fullmatch("[0:.]*", time := _clock(parts["time"] or "")) else f" {time}"
     return {
         name: f"{Date(year, month, day)}{time}"
         for name, (month, day) in orders.items()

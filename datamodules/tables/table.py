@@ -16,6 +16,7 @@ _LEAST_FILLED = 0.2
 _LONG = 10
 """Words. Such a cell gives no number."""
 _DAY_FIRST = re.compile(r"\b(?:1[3-9]|[23]\d)[-/.]\d\d?[-/.]\d{4}")
+_STAMP = re.compile(r"\d{4}-\d\d-\d\d[ T](\d\d?):(\d\d)(?::(\d\d(?:\.\d+)?))?")
 _DIGIT = re.compile(r"\d")
 
 
@@ -130,6 +131,9 @@ def _quantities(cells: list[str]) -> dict[str, dict[str, float | Date]]:
         if len(cell.split()) >= _LONG or not (len(cell) < 10 or _DIGIT.search(cell)):
             continue
         date, _ = next(dates_in(cell.lower(), day_first), (None, None))
+        if date and (stamp := _STAMP.match(cell)):
+            hours, minutes, seconds = (float(part or 0) for part in stamp.groups())
+            date = date._replace(seconds=3600 * hours + 60 * minutes + seconds)
         if date:
             found["date"][cell] = date
         numbers = [float(date.year)] * bool(date.year) if date else numbers_in(cell)

@@ -44,10 +44,12 @@ def in_folder(root: Path, split: Split) -> Path | None:
     return next(filter(None, paths), None)
 
 
-def read_questions(path: Path, table: Path | None, reader: Reader) -> QuestionFile:
+def read_questions(
+    path: Path, table: Path | None, reader: Reader, needs_answers: bool = True
+) -> QuestionFile:
     """A question's `table` is a path from the file's own folder. `|` parts an answer's items."""
     read, questions = cache(partial(_noted_table, reader)), []
-    (records, skipped), uses_table = _records(path), False
+    (records, skipped), uses_table = _records(path, reader.encoding), False
     for place, record in records:
         require(isinstance(record, dict), f"{path}, {place}: expected an object")
         fields = {str(name).strip().lower(): value for name, value in record.items()}
@@ -56,14 +58,14 @@ def read_questions(path: Path, table: Path | None, reader: Reader) -> QuestionFi
             for keys in _FIELDS
         )
         require(isinstance(text, str) and bool(tokens(text)), f"{path}, {place}: has no question")
-        require(answer is not None, f"{path}, {place}: has no answer")
+        require(answer is not None or not needs_answers, f"{path}, {place}: has no answer")
         require(not isinstance(name, list | dict), f"{path}, {place}: its table must be a path")
         uses_table |= not name
         table_path = path.parent / str(name).replace("\\", "/") if name else table
         if table_path is None:
             raise UserError(f"{path}, {place}: names no table: add that column, or --data.table")
-        found, _, _, respelled = read(table_path)
-        cells = _items(answer, found, f"{path}, {place}")
+        found, _, _, respelled, _ = read(table_path)
+        cells = [] if answer is None else _items(answer, found, f"{path}, {place}")
         goal = Goal([cell if found.holds(cell) else respelled(cell) for cell in cells])
         key, text = str(name or table_path.name), respelled(str(text))
         questions.append(TableQuestion(f"{path.name}, {place}", text, key, found, goal))
@@ -103,17 +105,17 @@ def _items(answer: Any, table: Table, where: str) -> list[str]:
     return cells
 
 
-def _records(path: Path) -> tuple[Iterable[tuple[str, Any]], int]:
+def _records(path: Path, encoding: str | None) -> tuple[Iterable[tuple[str, Any]], int]:
     """With the count of skipped lines. JSON is known by its content too."""
     is_json = not {".json", ".jsonl"}.isdisjoint(map(str.lower, path.suffixes))
     most = None if is_json else MOST_BYTES
     data = read_bytes(path, most)
     if not data.startswith((b"PK\x03\x04", b"\xd0\xcf", b"%PDF-")):
-        text = as_text(path, data, most)
+        text = as_text(path, data, most, encoding)
         if is_json or re.match(r"\s*(?:\{|\[\s*[][{\"])", text):
             return json_records(text, path, "question"), 0
     limits.check_size(path, len(data), MOST_BYTES)
-    sheet = as_sheet(path, data, is_row=lambda cells: any(cell.endswith("?") for cell in cells))
+    sheet = as_sheet(path, data, None, encoding, lambda row: any(c.endswith("?") for c in row))
     records = [
         (f"line {sheet.lines[row]}", dict(zip(sheet.header, sheet.rows[row], strict=True)))
         for row in data_rows(sheet.header, sheet.rows)

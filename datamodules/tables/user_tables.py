@@ -1,15 +1,16 @@
 """A user's table, as read from its file."""
 
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from lit_rl.core.errors import require
 
-from .sheets import read_sheet
+from .sheets import Sheet, read_sheet
 from .spellings import DateOrder, DecimalMark, respell, respell_text
 from .table import Table, data_rows
+from .totals import total_rows
+from .units import mixed_currencies, unify_units
 
 
 class UserTable(NamedTuple):
@@ -20,6 +21,8 @@ class UserTable(NamedTuple):
     """What was left out, or taken for granted."""
     respelled: Callable[[str], str]
     """Of a question or an answer."""
+    mixed_currencies: set[int]
+    """The columns whose amounts do not compare."""
 
 
 class Reader(NamedTuple):
@@ -28,14 +31,31 @@ class Reader(NamedTuple):
     sheet: str | None = None
     decimal: DecimalMark | None = None
     dates: DateOrder | None = None
+    encoding: str | None = None
 
     def read(self, path: Path) -> UserTable:
-        sheet = read_sheet(path, self.sheet)
+        sheet = read_sheet(path, self.sheet, self.encoding)
         kept = data_rows(sheet.header, sheet.rows)
         require(bool(kept), f"{path}: has a header, but no rows")
-        sheet = sheet._replace(
-            rows=[sheet.rows[row] for row in kept], lines=[sheet.lines[row] for row in kept]
-        )
+        sheet = _only(sheet, kept)
+        currencies = mixed_currencies(sheet)
         followed = respell(sheet, str(path), self.decimal, self.dates)
-        respelled = partial(respell_text, followed=followed)
-        return UserTable(Table(sheet.header, sheet.rows), sheet.lines, sheet.notes, respelled)
+        in_units = unify_units(sheet)
+        if totals := total_rows(sheet.rows):
+            first = sheet.lines[totals[0]]
+            sheet.notes.append(
+                f"Left out {len(totals)} line(s) that add up others, from line {first}."
+            )
+            sheet = _only(sheet, sorted({*range(len(sheet.rows))}.difference(totals)))
+        return UserTable(
+            Table(sheet.header, sheet.rows),
+            sheet.lines,
+            sheet.notes,
+            lambda text: in_units(respell_text(text, followed)),
+            currencies,
+        )
+
+
+def _only(sheet: Sheet, kept: list[int]) -> Sheet:
+    rows, lines = ([part[row] for row in kept] for part in (sheet.rows, sheet.lines))
+    return sheet._replace(rows=rows, lines=lines)  # type: ignore[arg-type]

@@ -6,12 +6,15 @@ import json
 import os
 import re
 import stat
+import warnings
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
+import chardet
 import platformdirs
 
 from lit_rl.core.errors import UserError, require
@@ -19,24 +22,31 @@ from lit_rl.io import limits
 
 GZIP = b"\x1f\x8b"
 _URL = re.compile(r"\w[\w+.:-]+:/")  # Path has made one slash of two. A drive has one letter.
+_ENCODINGS = (
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256"),
+    *("cp932", "cp949", "gb18030", "big5hkscs"),
+    *("mac-roman", "mac-iceland", "mac-turkish", "mac-latin2"),
+)
+"""What Windows and macOS save. With more to choose from, chardet mistakes more short files."""
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[IO[bytes]]:
     """Write a file beside `path` that takes its place only once it is whole and on disk."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    unfinished = path.with_name(f".{path.name}.{os.getpid()}.partial")
     try:
-        with partial.open("wb") as file:
+        with unfinished.open("wb") as file:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        partial.replace(path)
+        unfinished.replace(path)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from error
     finally:
         with suppress(OSError):
-            partial.unlink()
+            unfinished.unlink()
 
 
 def write_text(path: Path, text: str) -> None:
@@ -117,28 +127,51 @@ def unpacked(path: Path, data: bytes, most: int | None = None) -> bytes:
 
 
 def read_text(path: Path, most: int | None = None) -> str:
-    """Plain or gzipped; UTF-8, UTF-16, UTF-32 or Windows-1252. Every line ends in a line feed."""
+    """Plain or gzipped, in Unicode or a code page. Every line ends in a line feed."""
     return as_text(path, read_bytes(path, most), most)
 
 
-def as_text(path: Path, data: bytes, most: int | None = None) -> str:
-    """`read_text` of bytes that were read already: a pipe gives them only once."""
+def as_text(
+    path: Path,
+    data: bytes,
+    most: int | None = None,
+    encoding: str | None = None,
+    note: Callable[[str], None] | None = None,
+) -> str:
+    """`read_text` of bytes that were read already: a pipe gives them only once.
+
+    Args:
+        encoding: By default it is detected.
+        note: Is told of a detected encoding other than Unicode's. By default that is a warning.
+    """
     data = unpacked(path, data, most)
-    text = _decode(data)
-    if text is None or "\0" in text:
-        raise UserError(f"{path}: not text in UTF-8, UTF-16 or Windows-1252")
+    detect = partial(chardet.detect, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)
+    found = encoding or detect(data)["encoding"] or "utf-8"
+    try:
+        text = data.decode(found)
+    except LookupError:
+        raise UserError(f"no encoding has the name {found}") from None
+    except UnicodeError:
+        text = "\0"
+    require("\0" not in text, f"{path}: not text" + f" in {encoding}" * bool(encoding))
+    if not (encoding or text.isascii() or found.lower().startswith("utf")):
+        _check_unmixed(path, data)
+        if note is None:
+            warnings.warn(
+                f"{path}: read as {found}; if that is wrong, save it as UTF-8", stacklevel=1
+            )
+        else:
+            note(f"Read the file as {found}: --encoding changes that.")
     return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _decode(data: bytes) -> str | None:
-    with suppress(UnicodeError):
-        return data.decode(json.detect_encoding(data))  # By a byte-order mark, or by zero bytes.
-    with suppress(UnicodeError):
-        text = data.decode("cp1252")
-        # Any other old code page would decode too, but into little else than accented letters.
-        if len(text.encode("ascii", errors="ignore")) > 0.7 * len(text):
-            return text
-    return None
+def _check_unmixed(path: Path, data: bytes) -> None:
+    """No encoding reads a file that is UTF-8 but for some bytes."""
+    text = data.decode(errors="replace")
+    strays = text.count("\ufffd")
+    if len(text) - len(text.encode("ascii", errors="ignore")) >= 2 * strays > 0:
+        line = text.count("\n", 0, text.index("\ufffd")) + 1
+        raise UserError(f"{path}, line {line}: has a byte of another encoding in a UTF-8 text")
 
 
 def read_json(path: Path, most: int | None = None) -> Any:

@@ -18,6 +18,17 @@ def json_records(text: str, path: Path, item: str) -> Iterator[tuple[str, Any]]:
     Args:
         item: What a list's item is called in that place.
     """
+    for place, value in json_values(text, path):
+        if isinstance(value, dict) and isinstance(value.get("data"), list):
+            value = value["data"]
+        if isinstance(value, list):
+            yield from ((f"{item} {number}", each) for number, each in enumerate(value, start=1))
+        else:
+            yield place, value
+
+
+def json_values(text: str, path: Path) -> Iterator[tuple[str, Any]]:
+    """Each value at the top, after the line that it starts on."""
     decoder, at, line = json.JSONDecoder(strict=False), 0, 1
     while (start := _SPACE.match(text, at).end()) < len(text):  # type: ignore[union-attr]
         line += text.count("\n", at, start)
@@ -28,12 +39,7 @@ def json_records(text: str, path: Path, item: str) -> Iterator[tuple[str, Any]]:
         except ValueError as error:
             raise UserError(f"{path}, line {line}: not valid JSON, or cut off ({error})") from error
         limits.check_json_depth(path, value)
-        if isinstance(value, dict) and isinstance(value.get("data"), list):
-            value = value["data"]
-        if isinstance(value, list):
-            yield from ((f"{item} {number}", each) for number, each in enumerate(value, start=1))
-        else:
-            yield f"line {line}", value
+        yield f"line {line}", value
         at, line = end, line + text.count("\n", start, end)
 
 

@@ -114,7 +114,7 @@ def test_every_config_runs_and_declares_its_help(cli, request, name):
         cli("test", "-c", name, *few, "--run_dir=run")
     else:
         options = smallest(name)
-        if name == "textworld/games":
+        if name.startswith("textworld/"):
             options.append(f"--data.games={request.getfixturevalue('cooking_files')[0].parent}")
         if name.endswith(("paper-gata-og", "paper-gata-coc")):
             cli("fit", "-c", name.replace("gata", "updater"), *options, "--run_dir=updater")

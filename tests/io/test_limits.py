@@ -264,7 +264,7 @@ def test_an_endless_line_of_word_vectors_is_refused():
 
 
 def test_a_workbooks_row_of_a_huge_number_is_refused(monkeypatch):
-    monkeypatch.setattr(sheets, "_LAST_ROW", 50)
+    monkeypatch.setattr("lit_rl.datamodules.tables.workbooks._LAST_ROW", 50)
     book = openpyxl.Workbook()
     book.active["A1"] = book.active["A99"] = "a"
     book.save("a.xlsx")

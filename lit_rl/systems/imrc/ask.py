@@ -54,7 +54,7 @@ def describe(record: dict[str, Any]) -> str:
     lines += ["", f"Answer: {record['answer']}", f"{source}Likeliest: {others}"]
     if not record["matched"]:
         lines.append("No word of the question is in that sentence: this may be a mere guess.")
-    return "\n".join(lines)
+    return "\n".join([*lines, *record["notes"]])
 
 
 def without_unread_truths(finished: "Search", played: list[Turn]) -> list[Turn]:

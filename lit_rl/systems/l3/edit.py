@@ -1,6 +1,5 @@
 """`lit-rl edit`: an agent infers a rule from the user's pairs of words, and applies it."""
 
-import csv
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -11,31 +10,32 @@ from lit_rl.core import display
 from lit_rl.core.errors import UserError, require
 from lit_rl.core.records import object_array
 from lit_rl.io import limits
-from lit_rl.io.files import read_text
-from lit_rl.systems.l3.edit_rules import EditRule
+from lit_rl.io.delimited import delimited_rows, delimiter_of
+from lit_rl.io.files import as_text, read_bytes
+from lit_rl.systems.l3.edit_rules import EditRule, fitting_rules
 from lit_rl.systems.l3.types import LONGEST_WORD, DescriptionSpec, Puzzle, StringSpec
 from lit_rl.text.tokens import tokenise
 
 AGENT = "zoo:l3/regex"
 
 _MOST_PAIRS, _MOST_WORDS = 50, 1000
+_OTHERS_PRINTED = 4
 
 
-def read_pairs(path: Path) -> list[list[str]]:
-    """A tab, an arrow, a comma, a semicolon or spaces may divide a line."""
-    pairs = []
-    for number, line in enumerate(read_text(path, limits.DOCUMENT_BYTES).split("\n"), start=1):
-        if line.strip(" \t,;") not in ("", "sep="):  # Excel's line for the divider.
-            line = line.replace("->", "\t")
-            mark = next((sign for sign in "\t,;" if sign in line), None)
-            try:
-                cells = next(csv.reader([line], delimiter=mark)) if mark else line.split()
-            except csv.Error as error:
-                raise UserError(f"{path}: line {number}: {error}") from error
-            cells = [cell.strip() for cell in cells]
-            is_pair = len(cells) >= 2 and bool(cells[0]) and not any(cells[2:])
-            require(is_pair, f"{path}: line {number} must hold a word and its result")
-            pairs.append(cells[:2])
+def read_pairs(
+    path: Path, encoding: str | None = None, note: Callable[[str], None] | None = None
+) -> list[list[str]]:
+    """A tab, an arrow, a comma, a semicolon or spaces may divide the lines.
+
+    `encoding` and `note` are as in `as_text`.
+    """
+    data, pairs = read_bytes(path, limits.DOCUMENT_BYTES), []
+    text = as_text(path, data, limits.DOCUMENT_BYTES, encoding, note).replace("->", "\t")
+    for number, row in delimited_rows(text, path, delimiter_of(text)):
+        cells = [cell.strip() for cell in row] if len(row) > 1 else row[0].split()
+        is_pair = len(cells) >= 2 and bool(cells[0]) and not any(cells[2:])
+        require(is_pair, f"{path}: line {number} must hold a word and its result")
+        pairs.append(cells[:2])
     require(bool(pairs), f"{path}: holds no examples")
     return pairs
 
@@ -77,13 +77,25 @@ def edit(
     known = {*DescriptionSpec.of(agent.spec).words, *strings.alphabet}
     if strange := [word for word in dict.fromkeys((told or "").split()) if word not in known]:
         notes.append(f"It does not know these words: {', '.join(strange)}. Space letters apart.")
+    edited = dict(zip(words, answers[len(pairs) :], strict=True))
+    alternatives = {} if told else _alternatives([*zip(shown, results, strict=True)], edited)
+    if alternatives:
+        notes.append("Your examples fit several rules: add one of the open words as an example.")
     return {
         "description": found,
         "examples": [[*pair, ours] for pair, ours in zip(pairs, answers, strict=False)],
         "results": [*map(list, zip(words, answers[len(pairs) :], strict=True))],
+        "alternatives": alternatives,
         "notes": notes,
         "help": agent.declared_help,
     }
+
+
+def _alternatives(pairs: list[tuple[str, str]], edited: dict[str, str]) -> dict[str, list[str]]:
+    """For a word, the other results of the rules that fit all pairs. The agent is not told them."""
+    rules = [*fitting_rules(pairs)] if edited else []
+    others = {word: {rule.apply(word) for rule in rules} - {ours} for word, ours in edited.items()}
+    return {word: sorted(found) for word, found in others.items() if found}
 
 
 def _as_trained(description: str, hints: str) -> str:
@@ -99,6 +111,9 @@ def describe(record: dict[str, Any]) -> str:
         [word, ours, "as in your example" if ours == theirs else f"your example has {theirs}"]
         for word, theirs, ours in record["examples"]
     ]
-    rows += [[*pair, ""] for pair in record["results"]]
+    for word, ours in record["results"]:
+        others = record["alternatives"].get(word, [])
+        listed = ", ".join(others[:_OTHERS_PRINTED]) + ", ..." * (len(others) > _OTHERS_PRINTED)
+        rows.append([word, ours, f"open: other rules give {listed}" * bool(others)])
     heading = [f"Description: {record['description']}", ""] * bool(record["description"])
     return "\n".join([*heading, display.table([["word", "result", ""], *rows]), *record["notes"]])

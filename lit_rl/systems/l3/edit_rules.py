@@ -1,6 +1,10 @@
 r"""The rules of string editing: `(^)(Cs)()@a\2` puts an "a" before a leading consonant and "s"."""
 
 import re
+from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import product
+from string import ascii_lowercase
 from typing import NamedTuple
 
 VOWELS = "aeiou"
@@ -39,3 +43,32 @@ class EditRule(NamedTuple):
 
     def apply(self, word: str) -> str:
         return re.sub(self.pattern, "".join(self.replacement), word)
+
+
+def fitting_rules(pairs: Sequence[tuple[str, str]]) -> Iterator[EditRule]:
+    """Those that turn each word into its result. None if no word changes."""
+    changed = [(word, result) for word, result in pairs if word != result]
+    if not changed:
+        return
+    letters = set(ascii_lowercase).intersection(*(result for _, result in changed))
+    replacements = [*_sequences([MATCHED, *sorted(letters)], lengths=(0, 1, 2))]
+    for rule, pattern in _patterns():
+        if all(pattern.search(word) for word, _ in changed):
+            for replacement in replacements:
+                if all(pattern.sub("".join(replacement), word) == result for word, result in pairs):
+                    yield rule._replace(replacement=replacement)
+
+
+@cache
+def _patterns() -> list[tuple[EditRule, re.Pattern[str]]]:
+    rules = [
+        EditRule(at_start, "".join(match), at_end, ())
+        for match in _sequences([*reversed(CLASSES), *ascii_lowercase], lengths=(1, 2))
+        for at_start, at_end in ((True, False), (False, True), (False, False))
+    ]
+    return [(rule, re.compile(rule.pattern)) for rule in rules]
+
+
+def _sequences(items: Sequence[str], lengths: Sequence[int]) -> Iterator[tuple[str, ...]]:
+    for length in lengths:
+        yield from product(items, repeat=length)

@@ -129,13 +129,13 @@ def test_example_files_read_alike_however_they_are_saved(form):
         ("[" * 100_000, "nested deeper"),
         ("input,result\n1,2", "needs one column named output"),
         ("input,output\n1,2,3", "line 2: has 3 cells, not 2"),
-        ('input,output\n1,"2', "line 2: unexpected end of data"),
+        ('input,output\n1,"2', "line 2: not valid CSV, or cut off (unexpected end of data)"),
     ],
     ids=lambda value: value[:20],
 )
 def test_a_malformed_example_file_is_named_with_the_cause(text, cause):
     Path("bad.txt").write_text(text)
-    with pytest.raises(UserError, match=r"^bad\.txt: ") as error:
+    with pytest.raises(UserError, match=r"^bad\.txt[:,] ") as error:
         read_examples(Path("bad.txt"), 256)
     assert cause in str(error.value)
 

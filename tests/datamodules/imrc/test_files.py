@@ -104,14 +104,26 @@ def test_a_document_reads_alike_however_it_is_saved(save):
 
 
 def test_markdown_is_read_without_its_markup_and_at_the_files_offsets():
-    text = "# Hours\nWe open at **nine**, see [the map](https://example.org/a.b).\n| Tea | 2 |\n"
+    text = "# Hours\nWe open at **nine**, see [the map](https://example.org/a.b).\n\n"
+    text += "| Tea | 2 |\n| --- | --- |\n| Jam | 3 |\n\n"
+    text += "- 2 \\* 3 is `six_`\n- <b>salt</b>\n\n```sh\nls *_old\n```"
     sentences = read_question("When?", saved(text, "notes.md")).document.sentences
     assert [" ".join(sentence.text.split()) for sentence in sentences] == [
         "Hours",
         "We open at nine , see the map .",
-        "Tea | 2 |",
+        "Tea | 2",
+        "Jam | 3",
+        "2 * 3 is six_",
+        "salt",
+        "ls *_old",
     ]
     assert sentences[1].start + sentences[1].text.index("nine") == text.index("nine")
+
+
+@pytest.mark.parametrize(("start", "kind"), [(r"{\rtf1 Hi.}", "RTF"), ("PK\x03\x04", "Word")])
+def test_a_word_processors_file_is_refused(start, kind):
+    with pytest.raises(UserError, match=f"{kind}.*save it as text"):
+        read_question("Who?", saved(start, "notes.txt"))
 
 
 def test_flaws_are_repaired_or_left_out_and_each_is_named_and_counted():
@@ -158,7 +170,7 @@ def test_flaws_are_repaired_or_left_out_and_each_is_named_and_counted():
         ("a,b\n1,2\n", "story_text"),
         ("story_text,question\nx,y\n", "answer_token_ranges"),
         (FORMATS["semicolons"] + "s;x\n", "line 3: has 2 of 4 cells"),
-        ("Она ушла домой".encode("cp1251"), "not text"),
+        (bytes(range(256)), "not text"),
         ("[" * 100_000, "nested deeper"),
     ],
     ids=lambda value: value[:20] if isinstance(value, str) else "bytes",
@@ -170,7 +182,7 @@ def test_a_bad_file_is_refused_by_name(data, cause):
 
 def test_a_file_is_tokenised_once_unless_it_or_its_cache_has_changed(monkeypatch):
     calls, checked = [], corpus.checked
-    monkeypatch.setattr(corpus, "checked", lambda entries: calls.append(1) or checked(entries))
+    monkeypatch.setattr(corpus, "checked", lambda *given: calls.append(1) or checked(*given))
     first = read_corpus(saved(squad(asked())))
     assert read_corpus(saved(squad(asked()), "copy.json")) == first and len(calls) == 1
     (cached,) = Path("cache/imrc").iterdir()

@@ -138,6 +138,7 @@ def test_codes_scores_and_years_in_the_header_stay_as_they_are():
         ("A,B,,\np,x,,\nq,y,see,it\nr,z,,", "A|B|column 3|column 4 p|x|| q|y|see|it r|z||"),
         ("Name,Plan\nA,Basic\nB,Total\nC,Total", "Name|Plan A|Basic B|Total C|Total"),
         ("Name,Score\nA,absent\nB,3\nC,4", "Name|Score A|absent B|3 C|4"),
+        ("Name,Pay,Pets\n,$,-\nA,1,2\nB,3,4", "Name|Pay|Pets A|1|2 B|3|4"),
         ("Length,Mass\nm,kg\n1,2\n3,4", "Length|Mass 1|2 3|4"),
         ("P;V\nEUR 1.234,50;17,5km/h\nEUR 9,90;3,5*", "P|V EUR 1234.50|17.5km/h EUR 9.90|3.5*"),
         ("A,B,C\n1999-,192.168.100.200,1.250", "A|B|C 1999-|192.168.100.200|1.250"),

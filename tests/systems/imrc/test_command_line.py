@@ -11,6 +11,9 @@ import pytest
 from helpers import FEW_PASSAGES, SMALLEST, results
 from lit_rl.datamodules.imrc import ImrcData
 
+import lit_rl
+from lit_rl.core.errors import UserError
+
 NOTES = """# Kestrel Point
 
 The station stands on a windy cliff. Visitors may walk along the wall.
@@ -157,3 +160,22 @@ def test_a_named_folder_or_data_set_replaces_the_stored_test_file(cli, option):
         cli("test", "--ckpt_path=r/checkpoints/best.ckpt", "--run_dir=r", *options)
         games.append(results("r")["conditions"]["games"])
     assert games[0].endswith("mine.jsonl") and not games[1].endswith("mine.jsonl")
+
+
+def test_predict_answers_questions_that_have_no_answer_and_test_does_not(cli, refused):
+    asked = {"context": "The tower was designed by Ada Brook.", "question": "Who designed it?"}
+    records = asked, asked | {"question": "Who designed the tower?", "answers": ["Ada Brook"]}
+    Path("q.jsonl").write_text("\n".join(map(json.dumps, records)))
+    data = "--ckpt_path=zoo:imrc/scratch", "--data.test=q.jsonl"
+    cli("predict", *data, "--run_dir=run")
+    found = map(json.loads, Path("run/predictions.jsonl").read_text().splitlines())
+    assert [(r["answer"], r["score"]) for r in found] == [("Ada Brook", None), ("Ada Brook", 1)]
+    assert "line 1: has no 'answers'" in refused("test", *data)
+
+
+def test_the_function_gives_the_commands_record_and_loads_its_agent_once(cli, monkeypatch):
+    record = json.loads(cli(*ASK, "--json").out)
+    monkeypatch.setattr("lit_rl.cli.loading.load_agent", None)
+    assert json.loads(json.dumps(lit_rl.ask(ASK[1], document=Path("notes.md")))) == record
+    with pytest.raises(UserError, match="--sheet goes with --table"):
+        lit_rl.ask("-Who?", document="notes.md", sheet="A")

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+import lit_rl
 from lit_rl.systems.l3.edit import read_pairs
 
 PAIRS = [["kitten", "kittex"], ["garden", "gardex"], ["nothing", "nothing"], ["lemon", "lemox"]]
@@ -47,3 +48,15 @@ def test_pairs_are_read_however_they_are_divided(line):
 )
 def test_mistakes_are_named(refused, arguments, cause):
     assert cause in refused("edit", *arguments)
+
+
+def test_it_says_where_the_rules_that_fit_disagree(cli):
+    few = {"kitten": "kittex", "garden": "gardex"}
+    record = lit_rl.edit(["nation", "oven", "bus"], few)
+    outcomes = {
+        word: {ours, *record["alternatives"].get(word, ())} for word, ours in record["results"]
+    }
+    assert outcomes["nation"] >= {"natiox", "xatiox"} and outcomes["oven"] == {"ovex"}
+    assert "several rules" in record["notes"][0]
+    assert "open: other rules give" in cli("edit", *EXAMPLES[:6], "nation").out
+    assert lit_rl.edit("nation", PAIRS)["alternatives"] == {}
