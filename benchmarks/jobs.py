@@ -26,5 +26,9 @@ def trained(config: str, seeds: int = 1, ships: str = "") -> list[Job]:
     return [Job(config, ("-c", config), (), seed, "" if seed else ships) for seed in range(seeds)]
 
 
+def start_from(name: str) -> tuple[str, str]:
+    return "--init_from", checkpoint_of(name)[1]
+
+
 def checkpoint_of(name: str, which: str = "best", seed: int = 0) -> tuple[str, str]:
     return "--ckpt_path", str(RUNS / f"{name}-seed{seed}/checkpoints/{which}.ckpt")

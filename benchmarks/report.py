@@ -63,6 +63,7 @@ def plot_curves() -> None:
     mapo.draw(figure.subplots())
     figure.savefig(ROOT / "docs" / "mapo-curves.png", dpi=110)
 
+    alfworld.learners_figure().savefig(ROOT / "docs" / "alfworld-learners.png", dpi=110)
     rl2.figure().savefig(ROOT / "docs" / "rl2-adaptation.png", dpi=110)
     sketches.figure().savefig(ROOT / "docs" / "sketches-curves.png", dpi=110)
     l3.figure().savefig(ROOT / "docs" / "l3-adaptation.png", dpi=110)

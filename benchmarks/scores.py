@@ -9,10 +9,9 @@ import shutil
 import subprocess
 import sys
 import tarfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from fnmatch import fnmatch
-from functools import partial
 from io import BytesIO
 from itertools import chain
 from pathlib import Path
@@ -63,12 +62,14 @@ WORKERS = int(os.environ.get("JOBS", 2))
 _CURVES = ("val/score", "val/sufficient_information", "env_steps", "cpu_seconds")
 
 
-def make_other_games(games: Path, most: int | None, name: str) -> None:
-    for split, seeds in OTHER_SPLITS.items():
+def make_games(
+    most: int | None, folder: Path, arguments: Sequence[str], splits: Mapping[str, range]
+) -> None:
+    for split, seeds in splits.items():
         for seed in seeds[:most]:
-            story = games / name / split / f"{seed}.z8"
+            story = folder / split / f"{seed}.z8"
             if not story.exists():
-                tw_make = [str(Path(sys.executable).with_name("tw-make")), *OTHER_GAMES[name]]
+                tw_make = [str(Path(sys.executable).with_name("tw-make")), *arguments]
                 options = ["--seed", str(seed), "--output", str(story), "--silent", "-f"]
                 subprocess.run(
                     tw_make + options, env=os.environ | {"PYTHONHASHSEED": "0"}, check=True
@@ -118,7 +119,6 @@ def ship(checkpoint: Path, shipped: Path) -> None:
         data["root"] = None
     if data.get("dataset") == "alfworld":  # So that trying it needs no download.
         data |= {"dataset": "local", "train_goals": None}
-        data["wording"] = data["wording"] or "put"  # The reference games'. Downloads have `move`.
     torch.save(saved, plain)
     shipped.parent.mkdir(exist_ok=True)
     with ZipFile(plain) as source, ZipFile(shipped, "w", ZIP_DEFLATED) as target:
@@ -171,9 +171,17 @@ def gather(patterns: Sequence[str], games: Path = RUNS / "games", most: int | No
     gather_tables()
     if ARCHIVE.exists() and any(name.startswith("alfworld") for name in patterns):
         official_root()
-    kinds = [name for name in OTHER_GAMES if _matches(f"textworld/{name}", patterns)]
+    wanted: list[tuple[Path, Sequence[str], Mapping[str, range]]] = [
+        (games / name, arguments, OTHER_SPLITS)
+        for name, arguments in OTHER_GAMES.items()
+        if _matches(f"textworld/{name}", patterns)
+    ]
+    for name, (arguments, count, _) in general.TEXTWORLD_GAMES.items():
+        if _matches(f"textworld/general-{name}", patterns):
+            splits = {"train": range(count), "valid": range(100, 120), "test": range(200, 240)}
+            wanted.append((games / "general" / name, arguments, splits))
     with ThreadPoolExecutor(WORKERS) as pool:
-        list(pool.map(partial(make_other_games, games, most), kinds))
+        list(pool.map(lambda kind: make_games(most, *kind), wanted))
 
 
 def main() -> None:

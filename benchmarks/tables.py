@@ -49,6 +49,12 @@ def minutes(name: str) -> str:
     return cpu_minutes(report(name).test[0]) if runs(name) else "-"
 
 
+def whole_minutes(*names: str) -> str:
+    """Of the `fit` commands of those jobs' first seeds, with the processes that they started."""
+    seconds = (run["fit_command"]["cpu_seconds"] for name in names for run in runs(name)[:1])
+    return f"{sum(seconds) / 60:.1f}"
+
+
 def help_given(jobs: str | Sequence[str], key: str = "help") -> str:
     """All that any of their runs lists under that key of its conditions."""
     found = [run for name in ([jobs] if isinstance(jobs, str) else jobs) for run in runs(name)]

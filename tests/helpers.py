@@ -2,6 +2,7 @@ import csv
 import json
 import os
 import shutil
+from fnmatch import fnmatch
 from pathlib import Path
 
 import pytest
@@ -52,10 +53,13 @@ FEW["alfworld"] = ["--data.dataset=builtin", "--data.train_tasks=12", *TINY_DATA
 FEW["alfworld"] += ["--data.train_goals=template"]
 FEW["express"] = TINY_DATA
 FEW["scienceworld"] = ["--data.names=4-2", *(f"--data.{s}_tasks=1" for s in ("train", "test"))]
-GENERAL = "alfworld/", "express/", "gym/agent", "gym/imitation"
+GENERAL = (
+    *("alfworld/*", "express/*", "*/agent", "*/imitation", "*/finetune"),
+    *("gym/graph", "gym/questions", "cooking/general"),
+)
 AGENTS = [
-    *("alfworld/quick", "gym/agent"),
-    *("cooking/quick", "cooking/updater", "qait/quick", "imrc/quick", "gym/graph"),
+    *("alfworld/quick", "gym/agent", "gym/questions"),
+    *("cooking/quick", "cooking/updater", "qait/quick", "imrc/quick", "gym/graph-dqn"),
     *(f"brain-coder/{name}" for name in ("quick", "archive", "paper-ga", "paper-uniform")),
     *("mapo/quick", "mapo/quick-ranker", "rl2/quick"),
     *(f"control/{name}" for name in ("reinforce", "trpo", "cem")),
@@ -71,7 +75,7 @@ def skip_without_java(name):
 
 
 def few_tasks(config):
-    if config in ("gym/graph", "gym/questions", "gym/updater"):
+    if config.startswith(("gym/graph", "gym/questions", "gym/updater")):
         return ["--data.env=harbour.Harbour", "--data.spec_episodes=20", *FEW_ERRANDS[1:]]
     if config == "gym/imitation":
         return ["--data.env=benchmarks.general.skills.Caves", *FEW_ERRANDS[1:]]
@@ -95,9 +99,10 @@ def smallest(config):
         extra += USER_TASKS * (config == "rl2/own")
         return [*few_tasks(config), *rounds, *extra, "--trainer.max_epochs=1"]
     options = [*few_tasks(config), *SMALLEST]
-    if config == "gym/ppo" or config.startswith(GENERAL):
+    is_general = any(fnmatch(config, pattern) for pattern in GENERAL)
+    if config == "gym/ppo" or is_general:
         options.remove("--model.batch_size=2")
-    options += ["--model.graph_updater.sample=4"] * config.startswith(GENERAL)
+    options += ["--model.graph_updater.sample=4"] * is_general
     options += ["--data.train_max_steps=3"] * config.startswith(("cooking", "textworld", "qait"))
     return options + ["--model.answers.batch_size=2"] * config.startswith(("qait/paper", "imrc/"))
 

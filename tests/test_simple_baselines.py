@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from helpers import results
 from lit_rl.datamodules.control import MyopicUCB, TabularMdps, TrialData
-from lit_rl.datamodules.strings.script import fitting_rules
 
+from lit_rl.systems.l3.edit_rules import fitting_rules
 from lit_rl.systems.mapo.types import EnumeratedPrograms
 from lit_rl.systems.mapo.word_match import best_program
 

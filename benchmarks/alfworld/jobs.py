@@ -1,6 +1,6 @@
 """The runs on ALFWorld. A name's ending says what it was tested on."""
 
-from benchmarks.jobs import Job, checkpoint_of, trained
+from benchmarks.jobs import Job, checkpoint_of, start_from, trained
 
 SETTINGS = {
     "": (),
@@ -9,6 +9,7 @@ SETTINGS = {
     "-seen-human": ("--data.test_split=valid_seen", "--data.goals=human"),
 }
 SEEDS = {"imitation": 3, "reward": 3, "no-list": 1, "agent": 1}
+LEARNERS = {"gae": "PPO", "grpo": "GRPO", "rloo": "RLOO", "gigpo": "GiGPO"}
 
 _SHIPPED = "no-list", "agent"
 _PLAYERS = {
@@ -53,4 +54,13 @@ def _other_tests() -> list[Job]:
     ]
 
 
-WAVES = (_references(), _agents(), _other_tests())
+def _learners() -> list[Job]:
+    options = "-c", "alfworld/finetune", *start_from("alfworld/warm-start")
+    return [
+        Job(f"alfworld/finetune-{name}", (*options, f"--model.advantage={name}"), (), seed)
+        for seed in range(5)
+        for name in LEARNERS
+    ]
+
+
+WAVES = (_references() + trained("alfworld/warm-start"), _agents() + _learners(), _other_tests())

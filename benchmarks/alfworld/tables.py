@@ -1,12 +1,24 @@
 """The tables of ALFWorld, from `results/`."""
 
 from collections.abc import Mapping
+from statistics import mean
 from typing import get_args
 
+import numpy as np
 from lit_rl.datamodules.alfworld.scene import TaskType
+from matplotlib.figure import Figure
 
+from benchmarks.alfworld.jobs import LEARNERS
 from benchmarks.store import load
-from benchmarks.tables import metric, minutes_if_trained, processor, results_table, runs
+from benchmarks.tables import (
+    draw_curves,
+    metric,
+    minutes_if_trained,
+    processor,
+    results_table,
+    runs,
+)
+from lit_rl.reporting.statistics import estimate
 from lit_rl.reporting.tables import markdown_table
 
 _LISTED = {
@@ -43,6 +55,41 @@ def _by_type() -> str:
         cells = (f"{metric(job, f'steps/{t}', 1)} ({metric(job, f'score/{t}', 2)})" for t in types)
         lines.append((job, [_LISTED[name], *cells]))
     return results_table(["Player", *map(str.capitalize, types)], lines)
+
+
+def _learners() -> str:
+    start = "alfworld/warm-start"
+    lines = [(start, ["The warm start", metric(start), "-", metric(start, "steps", 1), "-", "-"])]
+    for name, label in LEARNERS.items():
+        found = runs(job := f"alfworld/finetune-{name}")
+        scores = np.array([[run["metrics"]["test/score"]] for run in found])
+        iqm, low, high = estimate(scores)
+        steps = f"{mean(run['cost']['env_steps'] for run in found):,.0f}"
+        figures = f"{iqm:.3f}", f"{low:.3f} to {high:.3f}", metric(job, "steps", 1)
+        lines.append((job, [label, *figures, steps, minutes_if_trained(job)]))
+    header = ["Learner", "Success", "95% interval", "Steps", "Training steps", "CPU min"]
+    return results_table(header, lines)
+
+
+def learners_figure() -> Figure:
+    figure = Figure(figsize=(6.5, 3.4), layout="constrained")
+    axes = figure.subplots()
+    (start,) = runs("alfworld/warm-start")
+    axes.axhline(start["curve"]["val/score"][-1], color="0.4", ls="--", label="the warm start")
+    labels = {f"alfworld/finetune-{name}": label for name, label in LEARNERS.items()}
+    draw_curves(axes, "ALFWorld, from one warm start", labels, "val/score")
+    axes.set_ylabel("validation success")
+    axes.legend(loc="lower right", ncols=2)
+    return figure
+
+
+def _real_engine() -> str:
+    (real,) = load("alfworld/real-engine")
+    return (
+        f"In ALFWorld's own engine, `zoo:alfworld/agent` wins {real['won']:.0f} of the "
+        f"{real['games']} unseen games, in {real['steps']:.1f} steps on average. "
+        f"In {real['alike']} it types the very same commands as in ours."
+    )
 
 
 def _speed() -> str:
@@ -84,6 +131,8 @@ def tables() -> dict[str, str]:
         "alfworld": _table(_LISTED),
         "alfworld-human": _table(_HUMAN, "-human"),
         "alfworld-no-list": _table(_UNLISTED),
+        "alfworld-learners": _learners(),
+        "alfworld-real": _real_engine(),
         "alfworld-types": _by_type(),
         "alfworld-quick": results_table(["Player", "Steps", "Success", "CPU min"], lines),
         "alfworld-speed": _speed(),

@@ -33,7 +33,7 @@ def main() -> None:
 
     untrained, costs = TextPPO({}), []
     untrained.graph_updater.load_state_dict(agent.graph_updater.state_dict())
-    for steps in (50, 500):
+    for steps in (50, 500, 100, 1000):
         long = AlfworldData(root=official_root(), task_types="two", max_steps=steps)
         tasks, start = long.tasks("valid")[:16], time.process_time()
         episodes = untrained.collect(long.make_env(training=True), tasks)
@@ -42,6 +42,7 @@ def main() -> None:
         "played": float(played / playing),
         "learned": _ROUNDS * 25 * stream.batch_size / learning,
         "ten_times": float(costs[1] / costs[0]),
+        "ten_times_from_100": float(costs[3] / costs[2]),
     }
     print(record)
     save("general/speed", record)

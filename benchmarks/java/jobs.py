@@ -1,6 +1,6 @@
 """The runs on TextWorldExpress and ScienceWorld."""
 
-from benchmarks.jobs import Job
+from benchmarks.jobs import Job, start_from, trained
 
 GAMES = {
     "mapreader": "imitation",
@@ -10,9 +10,9 @@ GAMES = {
     "coin": "imitation",
     "simonsays": "imitation",
     "peckingorder": "imitation",
-    "cookingworld": "imitation",
+    "cookingworld": "finetune",
 }
-"""Each game's config."""
+"""Each game's config. Fine-tuning starts from `express/cookingworld`."""
 
 _PARAMETERS = {"twc": ("--data.parameters={numLocations: 1, numItemsToPutAway: 1}",)}
 _REFERENCES = "random", "walkthrough"
@@ -34,7 +34,11 @@ def _references() -> list[Job]:
 
 
 def _agents() -> list[Job]:
-    return [Job(f"express/{game}-{name}", _options(name, game)) for game, name in GAMES.items()]
+    jobs = []
+    for game, name in GAMES.items():
+        start = start_from(f"express/{game}") if name == "finetune" else ()
+        jobs.append(Job(f"express/{game}-{name}", (*_options(name, game), *start)))
+    return jobs
 
 
-WAVES: tuple[list[Job], ...] = (_references(), _agents(), [])
+WAVES: tuple[list[Job], ...] = (_references() + trained("express/cookingworld"), _agents(), [])

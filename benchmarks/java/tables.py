@@ -2,18 +2,20 @@
 
 from benchmarks.java.jobs import GAMES
 from benchmarks.store import load
-from benchmarks.tables import metric, results_table, runs
+from benchmarks.tables import metric, results_table, whole_minutes
 
-_TEACHERS = {"imitation": "Gold paths", "agent": "Reward"}
+_TEACHERS = {"imitation": "Gold paths", "agent": "Reward", "finetune": "Gold paths, then reward"}
 
 
 def _express() -> str:
     lines = []
     for game, config in GAMES.items():
         job = f"express/{game}-{config}"
-        seconds = sum(run["fit_command"]["cpu_seconds"] for run in runs(job))
-        others = (metric(f"express/{game}-{name}") for name in ("random", "walkthrough"))
-        lines.append((job, [game, metric(job), *others, _TEACHERS[config], f"{seconds / 60:.1f}"]))
+        others = [metric(f"express/{game}-{name}") for name in ("random", "walkthrough")]
+        start = [f"express/{game}"] * (config == "finetune")
+        for jobs, taught in (*((start, "imitation") for _ in start), ([*start, job], config)):
+            cells = metric(jobs[-1]), *others, _TEACHERS[taught], whole_minutes(*jobs)
+            lines.append((jobs, [game, *cells]))
     return results_table(["Game", "Agent", "Random", "Gold path", "Taught by", "CPU min"], lines)
 
 

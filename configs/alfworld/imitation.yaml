@@ -13,3 +13,5 @@ model:
     learning_rate: {start: 0.004, end: 0.0002, updates: 1400, delay: 1000}
 data:
   class_path: lit_rl.datamodules.alfworld.AlfworldData
+  init_args:
+    both_wordings: true

@@ -11,3 +11,5 @@ model:
     learning_rate: {start: 0.004, end: 0.0003, updates: 130, delay: 120}
 data:
   class_path: lit_rl.datamodules.alfworld.AlfworldData
+  init_args:
+    both_wordings: true

@@ -1,16 +1,21 @@
 """The LightningDataModule of ALFWorld."""
 
+import zlib
 from collections.abc import Collection
 from functools import cached_property
-from typing import Any
+from typing import Any, get_args
 
-from lit_rl.core.records import Spec
+from lit_rl.acting import BatchedEnv
+from lit_rl.core.records import Spec, Task
 from lit_rl.core.splits import spread
 from lit_rl.loop import TaskDataModule
 
 from ..sampled_spec import make_spec, random_play
+from .engine import AlfworldGame
+from .env import AlfworldEnv
 from .games import AlfworldGames
 from .notes import SCHEMA
+from .scene import Wording
 from .script import SearchCounts
 
 _SPEC_EPISODES = 120
@@ -22,13 +27,31 @@ class AlfworldData(AlfworldGames, TaskDataModule):
 
     Args:
         counts: Add to the spec what `SearchScript` learns from the training games.
+        both_wordings: Unless `wording` is set, training plays half of its tasks in each, so that
+            the agent can play the files of any release.
         allow_seen: Also test on tasks that the agent was trained or validated on.
     """
 
-    def __init__(self, *, counts: bool = False, allow_seen: bool = False, **kwargs: Any) -> None:
+    def __init__(
+        self,
+        *,
+        counts: bool = False,
+        both_wordings: bool = False,
+        allow_seen: bool = False,
+        **kwargs: Any,
+    ) -> None:
         TaskDataModule.__init__(self, allow_seen)
         super().__init__(**kwargs)
-        self._adds_counts = counts
+        self._adds_counts, self._both_wordings = counts, both_wordings
+
+    def make_env(self, training: bool) -> BatchedEnv:
+        if not (training and self._both_wordings) or self.wording:
+            return super().make_env(training)
+
+        def start(task: Task) -> AlfworldGame:
+            return self.start(task, get_args(Wording)[zlib.crc32(task.id.encode()) % 2])
+
+        return BatchedEnv(lambda: AlfworldEnv(start, lambda: self.prior, self.max_steps))
 
     @cached_property
     def spec(self) -> Spec:

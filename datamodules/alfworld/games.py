@@ -134,9 +134,9 @@ class AlfworldGames:
     def single_env(self) -> AlfworldEnv:
         return AlfworldEnv(self.start, partial(getattr, self, "prior"), self.max_steps)
 
-    def start(self, task: Task) -> AlfworldGame:
+    def start(self, task: Task, wording: Wording | None = None) -> AlfworldGame:
         game, objective = self._by_id[task.id]
-        return AlfworldGame(game.scene, objective, self.wording or game.wording)
+        return AlfworldGame(game.scene, objective, wording or self.wording or game.wording)
 
     @cached_property
     def prior(self) -> Prior:

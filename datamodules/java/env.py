@@ -18,7 +18,7 @@ class JavaEnv(TextGameEnv):
 
     labels: ClassVar[dict[str, Callable[[Any], Any]]] = {
         "walkthrough": lambda game: game.walkthrough,  # First, since making it unseats the game.
-        "expert_command": methodcaller("expert_command"),
+        "expert_command": TextGameEnv.labels["expert_command"],
         "admissible_commands": methodcaller("admissible"),
         **{name: methodcaller("aside", name) for name in ("look", "inventory")},
     }

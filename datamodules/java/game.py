@@ -118,11 +118,6 @@ class JavaGame:
             write_text(path, json.dumps(commands))
         return tuple(commands)
 
-    def expert_command(self) -> str | None:
-        """The gold path's next command, for as long as the player has kept to that path."""
-        gold, count = self.walkthrough, len(self.history)
-        return gold[count] if count < len(gold) and [*gold[:count]] == self.history else None
-
     def _load(self, simulator: Any) -> tuple[str, Report]:
         """Start the game, and return its objective and its opening."""
         raise NotImplementedError

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Sequence
 from operator import methodcaller
 from typing import Any, ClassVar, Protocol
 
+from lit_rl.acting.reference import EXPERT
 from lit_rl.core.records import Info, Task, TextObservation
 from lit_rl.text.triples import Graph
 
@@ -46,6 +47,7 @@ _LABELS: dict[str, Callable[[Game], Any]] = {
     "seen_graph": lambda game: game.seen_graph(),
     "full_graph": lambda game: game.full_graph(),
     "walkthrough": lambda game: game.walkthrough,
+    EXPERT: lambda game: game.walkthrough,  # The environment picks its next command.
     **{name: methodcaller("aside", name) for name in ASIDES},
 }
 
@@ -56,6 +58,7 @@ class TextGameEnv:
     The reward parts are `score` (points gained), `won` and `lost` (1 on the step that ends so).
     An engine failure truncates the episode, and counts in its outcome. The outcome's `score` is
     the share of the points or, in a game with no finite, positive maximum, 1 for a win.
+    The label `expert_command` is the walkthrough's next one, or None once the player has left it.
     """
 
     labels: ClassVar[dict[str, Callable[[Any], Any]]] = _LABELS
@@ -69,6 +72,7 @@ class TextGameEnv:
         self._labels = [(name, read) for name, read in self.labels.items() if name in labels]
         self._game = game = self._start(options["task"])
         self._steps = 0
+        self._typed: list[str] = []
         return TextObservation(game.opening, game.objective), self._info()
 
     def step(self, command: str) -> tuple[TextObservation, float, bool, bool, Info]:
@@ -79,6 +83,7 @@ class TextGameEnv:
         except EngineFailure as failure:
             text, failed = str(failure), True
         self._steps += 1
+        self._typed.append(command)
         reward = game.score - before
         if game.won and not game.max_score and not reward:  # Or nothing would teach it to win.
             reward = 1
@@ -97,4 +102,9 @@ class TextGameEnv:
         return TextObservation(text, game.objective), reward, terminated, truncated, info
 
     def _info(self) -> Info:
-        return {"labels": {name: read(self._game) for name, read in self._labels}}
+        labels = {name: read(self._game) for name, read in self._labels}
+        if (path := labels.get(EXPERT)) is not None:
+            count = len(self._typed)
+            is_on_path = count < len(path) and [*path[:count]] == self._typed
+            labels[EXPERT] = path[count] if is_on_path else None
+        return {"labels": labels}

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from lit_rl.core.lazy import lazy_names
 from lit_rl.loop.reference import ReferenceAgent, ScriptedAgent
+from lit_rl.systems.general.graph_ppo import GraphPPO
 from lit_rl.systems.general.imitation import TextImitation
 from lit_rl.systems.general.ppo import TextPPO
 from lit_rl.systems.mapo.agent import ProgramWriter
@@ -38,6 +39,7 @@ __all__ = [
     "CrossEntropyMethod",
     "GeneticCoder",
     "GraphDQN",
+    "GraphPPO",
     "LatentLanguage",
     "LatentLanguageControl",
     "ModularActorCritic",

@@ -13,11 +13,10 @@ import torch
 
 import lit_rl
 from lit_rl.acting import rollout
-from lit_rl.acting.reference import LIST, ExpertActor
-from lit_rl.acting.rollout import offers
+from lit_rl.acting.reference import ExpertActor
 from lit_rl.core.arguments import Recorded, take_config
 from lit_rl.core.errors import require, require_finite
-from lit_rl.core.protocols import Actor, Env, Student
+from lit_rl.core.protocols import Actor, Env
 from lit_rl.core.records import Array, Episode, Progress, Round, Spec, Task
 from lit_rl.core.specs import TypedSpec, check_requirements
 from lit_rl.core.tracebacks import no_silent_exit
@@ -29,6 +28,7 @@ from lit_rl.loop.dataset import Stream
 from lit_rl.loop.hyperparameters import completed, rebuilt
 from lit_rl.loop.reporter import Reporter
 from lit_rl.loop.stages import load_weights
+from lit_rl.loop.studying import study_sample
 from lit_rl.loop.trust import remember
 from lit_rl.zoo import find_checkpoint
 
@@ -37,8 +37,6 @@ if TYPE_CHECKING:
 
 
 __all__ = ["STAGES", "Agent", "Validation"]
-
-_SAMPLED_AT_ONCE = 16
 
 
 @dataclass(frozen=True)
@@ -260,25 +258,7 @@ class Agent(Recorded, pl.LightningModule):
 
     def prepare(self, env: Env, draw: Callable[[int], list[Task]]) -> Round | None:
         """Play the sample that any submodule wants to `study` before training, and return it."""
-        students = [module for module in self.modules() if isinstance(module, Student)]
-        if not (count := max((student.wanted_sample for student in students), default=0)):
-            return None
-        tasks = draw(count)
-        is_listed = LIST in self.declared_help or offers(env, tasks[0], LIST)
-        actor = self.sampling_actor(is_listed)
-        labels = actor.help.union(*(student.help for student in students))
-        with no_silent_exit():
-            turns = (
-                tasks[start : start + _SAMPLED_AT_ONCE]
-                for start in range(0, len(tasks), _SAMPLED_AT_ONCE)
-            )
-            sample = Round.joined(
-                [rollout(actor, env, turn, self.seed, True, labels) for turn in turns]
-            )
-        for student in students:
-            student.study(sample)
-        self.training_aids |= actor.help
-        return sample
+        return study_sample(self, env, draw)
 
     def sampling_actor(self, is_listed: bool) -> Actor:
         """The player of that sample, in a world that lists its admissible commands or not."""

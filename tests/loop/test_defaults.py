@@ -22,7 +22,7 @@ from lit_rl.loop import Agent
 FEW = {"train_tasks": 20, "valid_tasks": 2}
 WORLDS = [
     ("TextDQN GraphDQN QuestionDQN UpdaterTrainer PPO", partial(GymData, Harbour, **FEW)),
-    ("TextPPO TextImitation", partial(GymData, Ritual, **FEW)),
+    ("TextPPO GraphPPO TextImitation", partial(GymData, Ritual, **FEW)),
     ("TRPO Reinforce CrossEntropyMethod QLearner", partial(ControlData, "CartPole-v1")),
     ("PPO", partial(TrialData, Bandits, valid_tasks=2)),
     ("PlanningPPO", partial(TrialData, TabularMdps, valid_tasks=2)),

@@ -8,11 +8,13 @@ import torch
 from torch import Tensor
 
 from lit_rl.core.protocols import Sample
-from lit_rl.core.records import Array, Episode, Spec
+from lit_rl.core.records import Array, Episode, Round, Spec
 from lit_rl.core.schedule import Schedule
 from lit_rl.loop import ranks
 from lit_rl.loop.optimising import ManualAgent, OptimizerChoice, SchedulerChoice
+from lit_rl.losses import discounted_returns
 from lit_rl.nn.policy import Evaluation, RaggedObservations
+from lit_rl.samples import valid_mask
 from lit_rl.systems.general.submodules import MentionGraph, MentionScorer
 from lit_rl.systems.text.command_generator import CommandGenerator
 from lit_rl.systems.text.frozen_updater import FrozenUpdater
@@ -39,6 +41,14 @@ class Steps(NamedTuple):
         return Steps(self.views[rows.numpy()], columns)
 
 
+def returns_of(episodes: Round, gamma: float) -> Array:
+    """[S] the discounted return from each step of a round."""
+    mask = torch.from_numpy(valid_mask(episodes.lengths))
+    rewards = torch.from_numpy(episodes.rewards["score"].astype(np.float32))
+    padded = torch.zeros(mask.shape).masked_scatter(mask, rewards)
+    return discounted_returns(padded, mask, gamma)[mask].numpy()
+
+
 class TextPolicyAgent(ManualAgent):
     """A stochastic policy over commands. Evaluation takes its likeliest.
 
@@ -53,7 +63,7 @@ class TextPolicyAgent(ManualAgent):
     """
 
     scale: Tensor
-    """The largest reward of a step that it has learned from, which is the unit of its values."""
+    """The largest reward of a step that it has learned from."""
     top_score: Tensor
 
     def __init__(
@@ -86,10 +96,17 @@ class TextPolicyAgent(ManualAgent):
         score = self.validation.score if self.validation and self.stop_when_solved else 0.0
         return score >= max(self.top_score.item(), 1) - 1e-6
 
-    def note_scores(self, steps: Steps) -> None:
-        """Keep the highest `score` of any rank's steps."""
-        scores = ranks.gathered(self.attached_trainer, steps.columns["score"].max().item())
+    @property
+    def unit(self) -> Tensor:
+        """The reward that a value of 1 stands for."""
+        return self.scale.where(self.scale > 0, 1)
+
+    def note_rewards(self, steps: Steps) -> None:
+        """Keep the highest `score` and the largest `reward` of any rank's steps."""
+        ours = steps.columns["score"].max().item(), steps.columns["reward"].abs().max().item()
+        scores, rewards = zip(*ranks.gathered(self.attached_trainer, ours), strict=True)
         self.top_score.clamp_(min=max(scores))
+        self.scale.clamp_(min=max(rewards))
 
     def judge(self, episodes: list[Episode]) -> list[Episode]:
         return self._frozen.judge(episodes)

@@ -40,6 +40,8 @@ class Graphs(NamedTuple):
     depend on the rest of the step; R roles; and the time of B steps."""
     id_rows: Tensor
     """For each id of the nodes, its step."""
+    node_keys: Tensor
+    """[N] each node's step times `CELLS`, plus its number."""
     mentions: Edges
     offers: Edges
     sentence_rows: Tensor
@@ -52,10 +54,10 @@ class Graphs(NamedTuple):
     @classmethod
     def of(cls, views: Array, chosen: Array | None = None) -> "Graphs":
         parts: Any = View(*views.T)
-        heads = _table(parts.head, 3)[0]
-        nodes, node_rows = _table(parts.nodes, 4)
-        sentences, sentence_rows = _table(parts.sentences, 4)
-        candidates, candidate_rows = _table(parts.candidates, 2)
+        heads = table(parts.head, 3)[0]
+        nodes, node_rows = table(parts.nodes, 4)
+        sentences, sentence_rows = table(parts.sentences, 4)
+        candidates, candidate_rows = table(parts.candidates, 2)
 
         # An edge names its node by a number that holds only within its step.
         node_keys = node_rows * CELLS + nodes[:, 0]
@@ -98,7 +100,7 @@ class Graphs(NamedTuple):
 
         bags = b"".join([*parts.node_bags, *parts.sentence_bags, *parts.candidate_bags])
         tables = extras, roles.view(np.int16).reshape(-1, ROLES), heads[:, 2:]
-        widths = (np.full(len(table), table.shape[1]) for table in tables)
+        widths = (np.full(len(part), part.shape[1]) for part in tables)
         lengths = np.concatenate([nodes[:, 1], sentences[:, 0], candidates[:, 0], *widths])
         units = len(nodes), len(sentences)
         return cls(
@@ -109,6 +111,7 @@ class Graphs(NamedTuple):
             weights=torch.from_numpy((lengths.astype(np.float32) ** -0.5).repeat(lengths)),
             sizes=[*units, len(candidates), *units, len(roles), len(views)],
             id_rows=_long(node_rows.repeat(nodes[:, 1])),
+            node_keys=_long(node_keys),
             mentions=Edges(*map(_long, (owners[0], ends[:split], role[:split]))),
             offers=Edges(*map(_long, (owners[1], ends[split:], role[split:]))),
             sentence_rows=_long(sentence_rows),
@@ -127,7 +130,7 @@ class Graphs(NamedTuple):
         return Graphs(*map(moved, self))
 
 
-def _table(parts: Array, columns: int) -> tuple[Array, Array]:
+def table(parts: Array, columns: int) -> tuple[Array, Array]:
     """The rows of all parts [., columns], and the part that each is from."""
     sizes = np.fromiter(map(len, parts), np.int64, len(parts)) // (2 * columns)
     cells = np.frombuffer(b"".join(parts), np.int16).astype(np.int64)

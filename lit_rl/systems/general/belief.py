@@ -8,7 +8,14 @@ from itertools import count, pairwise
 from typing import Any
 
 from lit_rl.core.errors import require
-from lit_rl.systems.general.lexicon import Lexicon, Parsed, Span, sentences_of, split_name
+from lit_rl.systems.general.lexicon import (
+    Lexicon,
+    Parsed,
+    Span,
+    sentences_of,
+    split_name,
+    tokens_of,
+)
 from lit_rl.systems.general.places import PlaceMap, first_steps
 from lit_rl.text.triples import PLAYER, Triple
 
@@ -214,7 +221,7 @@ class Belief:
             sentences.append(sentence)
             self._mention(sentence, sentence.parsed, line)
             for mention in sentence.mentions if not command else ():
-                mention.node.words.update(sentence.parsed.words)
+                mention.node.words.update(tokens_of(line))
             arguments += [mention for mention in sentence.mentions if mention.node.is_argument]
             if command:
                 sentence.command = self.lexicon.parse(command, True)

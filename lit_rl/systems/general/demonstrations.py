@@ -9,20 +9,15 @@ from lit_rl.acting.reference import EXPERT
 from lit_rl.core.errors import UserError, require
 from lit_rl.core.protocols import Env
 from lit_rl.core.records import Array, Columns, Step, Task
-from lit_rl.io.files import parse_json, read_text
+from lit_rl.io.files import read_text
+from lit_rl.io.json_values import json_records
 
 
 def read_demonstrations(path: Path) -> dict[str, list[str]]:
     """The `actions` of each record, by its task's `id`."""
     found: dict[str, list[str]] = {}
-    for number, line in enumerate(read_text(path).split("\n"), start=1):
-        if not line.strip():
-            continue
-        where = f"{path}, line {number}"
-        try:
-            record = parse_json(line, where)
-        except ValueError as error:
-            raise UserError(f"{where}: not one JSON object, or cut off ({error})") from error
+    for place, record in json_records(read_text(path), path, "record"):
+        where = f"{path}, {place}"
         fields = record if isinstance(record, dict) else {}
         key, actions = fields.get("id"), fields.get("actions")
         if not (isinstance(key, str) and isinstance(actions, list)):

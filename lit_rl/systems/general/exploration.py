@@ -1,27 +1,29 @@
 """Exploration that needs nothing of the world: a bonus for kinds of step that are rare."""
 
 import zlib
+from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 from torch import Tensor
 
 from lit_rl.core.protocols import Actor, RowGenerators
 from lit_rl.core.records import Array, Decision, Percept, Step
+from lit_rl.systems.general.lexicon import sentences_of
 from lit_rl.systems.general.submodules import MentionTriples
 from lit_rl.systems.text.memory import Memory
 from lit_rl.text.tokens import tokenise
 
 EVENTS = 1 << 12
+NEWS = "event", "new_words", "new_sentences"
 
 
 class Explorer(Actor):
     """Adds what a learner needs to know of each step.
 
     The choice `anchor` stands for the observation. The reward part `event` is 0 unless the step's
-    kind is new in the episode, and then it is that kind's number. The part `new_words` counts the
-    reply's words that are new in the episode.
+    kind is new in the episode, and then it is that kind's number. The parts `new_words` and
+    `new_sentences` count those of the reply that are new in the episode.
     """
 
     def __init__(self, player: Actor) -> None:
@@ -32,36 +34,40 @@ class Explorer(Actor):
     def help(self) -> frozenset[str]:
         return self._player.help
 
-    def initial_state(self, count: int) -> tuple[list[Memory], list[set[object]]]:
-        """By row: the player's memory, and the events and words that it has met."""
-        return self._player.initial_state(count), [set() for _ in range(count)]
+    def initial_state(self, count: int) -> list[Memory]:
+        return [*self._player.initial_state(count)]
 
-    def observe(self, state: Any, rows: Array, step: Step) -> Percept:
-        memories, met = state
-        percept, events, new_words = self._player.observe(memories, rows, step), [], []
-        for row in rows.tolist():
-            event = 1 + _checksum(_kind(memories[row])) % (EVENTS - 1)
-            events.append(0 if event in met[row] else event)
-            met[row].add(event)
-            known = len(met[row])
-            met[row].update(tokenise(memories[row].situation.observation.text))
-            new_words.append(len(met[row]) - known)
-        parts = {"event": np.array(events), "new_words": np.array(new_words, np.float32)}
-        return replace(percept, rewards=percept.rewards | parts)
+    def observe(self, state: list[Memory], rows: Array, step: Step) -> Percept:
+        percept = self._player.observe(state, rows, step)
+        news = np.array([_news(state[row]) for row in rows.tolist()]).T
+        return replace(percept, rewards=percept.rewards | dict(zip(NEWS, news, strict=True)))
 
-    def act(self, state: Any, rows: Array, rngs: RowGenerators) -> Decision:
-        decision = self._player.act(state[0], rows, rngs)
-        anchors = [_checksum(state[0][row].situation.observation.text) for row in rows.tolist()]
+    def act(self, state: list[Memory], rows: Array, rngs: RowGenerators) -> Decision:
+        decision = self._player.act(state, rows, rngs)
+        anchors = [_checksum(state[row].situation.observation.text) for row in rows.tolist()]
         return replace(decision, choices=decision.choices | {"anchor": np.array(anchors)})
 
 
-def novelty(events: Tensor, new_words: Tensor, episodes: int) -> Tensor:
+def novelty(events: Tensor, new_words: Tensor, new_sentences: Tensor, episodes: int) -> Tensor:
     """[S] a count-based bonus for the steps of a round, from the reward parts of `Explorer` [S].
 
-    An event pays from 1, if every episode has it, to 5. A new word pays a half.
+    An event pays from 1, if every episode has it, to 5. A new word pays a half, and each new
+    sentence after a reply's second pays 3: a long reply, such as a recipe, may matter much later.
     """
+    read = new_words / 2 + 3 * (new_sentences - 2).clamp(min=0)
     shares = events.bincount(minlength=EVENTS) / episodes
-    return shares[events].clamp(min=0.04).rsqrt().where(events > 0, 0) + new_words.clamp(max=20) / 2
+    return shares[events].clamp(min=0.04).rsqrt().where(events > 0, 0) + read.clamp(max=20)
+
+
+def _news(memory: Memory) -> tuple[int, int, int]:
+    def count_new(items: Iterable[object]) -> int:
+        known = len(memory.met)
+        memory.met.update(items)
+        return len(memory.met) - known
+
+    text, event = memory.situation.observation.text, 1 + _checksum(_kind(memory)) % (EVENTS - 1)
+    sentences = ((sentence,) for sentence in sentences_of(text))  # Apart from the words.
+    return event * count_new([event]), count_new(tokenise(text)), count_new(sentences)
 
 
 def _kind(memory: Memory) -> object:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 import numpy as np
+from torch.nn import functional
 
 from lit_rl.acting.reference import EXPERT, LIST, ExpertActor
 from lit_rl.core.errors import require
@@ -15,9 +16,12 @@ from lit_rl.core.splits import SPLITS, spread
 from lit_rl.io.data_options import optional_path
 from lit_rl.loop import Stream
 from lit_rl.replay import RingBuffer
-from lit_rl.systems.general.base import Steps, TextPolicyAgent
+from lit_rl.systems.general.base import Steps, TextPolicyAgent, returns_of
 from lit_rl.systems.general.demonstrations import Demonstrated, read_demonstrations
 from lit_rl.systems.text.memory import Memory
+
+_GAMMA, _VALUE_WEIGHT = 0.95, 0.05
+"""Of the critic. It learns too, or its first errors under reward would undo the policy."""
 
 
 class _Advice:
@@ -31,6 +35,8 @@ class _Advice:
         steps = np.flatnonzero(advice != UNLISTED)
         items = {
             "action": advice[steps],
+            "reward": episodes.rewards["score"][steps].astype(np.float32),
+            "return": returns_of(episodes, _GAMMA)[steps],
             "score": episodes.outcomes["score"][rows[steps]].astype(np.float32),
         }
         return {"view": episodes.views[steps + rows[steps]], **items} if len(steps) else {}
@@ -157,7 +163,9 @@ class TextImitation(TextPolicyAgent):
         return ExpertActor(mistakes=0.3 * is_listed)
 
     def update(self, batches: dict[str, Steps]) -> None:
-        self.note_scores(batches["advice"])
-        now = self.evaluate(batches["advice"])
-        self.descend(loss := -now.log_probs.mean())
-        self.record(loss=loss.item())
+        self.note_rewards(steps := batches["advice"])
+        now, returns = self.evaluate(steps), steps.columns["return"] / self.unit
+        loss = -now.log_probs.mean()
+        value_loss = functional.smooth_l1_loss(now.features[:, 0, 0], returns)
+        self.descend(loss + _VALUE_WEIGHT * value_loss)
+        self.record(loss=loss.item(), value_loss=value_loss.item())

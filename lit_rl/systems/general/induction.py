@@ -35,16 +35,19 @@ def induce(sample: Sequence[Transcript]) -> Lexicon:
     commands = {c for play in sample for turn in play.turns for c in (turn.command, *turn.listed)}
     tokenised = [tokens for command in sorted(commands) if (tokens := tokens_of(command))]
     arguments = _arguments(tokenised, sentences)
+    joiners = frozenset(_inner(tokenised, arguments, 1.0) - _inner(sentences, arguments, 0.5))
+    arguments -= joiners
     in_commands = {word for tokens in tokenised for word in tokens}
     plays = Counter(word for group in texts for word in {w for s in group for w in tokens_of(s)})
     known = {word for word, count in plays.items() if count > 1 or len(sample) == 1} | in_commands
-    lexicon = Lexicon(frozenset(w for w in known - arguments if not w[0].isdecimal()))
+    frame = frozenset(word for word in known - arguments if not word[0].isdecimal())
+    lexicon = Lexicon(frame, joiners=joiners)
 
     forms = {lexicon.parse(" ".join(tokens), False).form for tokens in sentences}
     rare = {word for word in lexicon.frame if plays[word] < len(sample) / 2}
     linking = {word for tokens in tokenised for word in tokens[1:]}
     marks = frozenset(_varying(forms, rare) & lexicon.frame - linking)
-    return _with_places(Lexicon(lexicon.frame - marks, marks), sample)
+    return _with_places(Lexicon(frame - marks, marks, joiners), sample)
 
 
 def _texts(play: Transcript) -> list[str]:
@@ -78,6 +81,14 @@ def _arguments(commands: Sequence[list[str]], sentences: Sequence[list[str]]) ->
             after[word].add(right)
     between = {word for word in before if min(len(before[word]), len(after[word])) >= _SIBLINGS}
     return {word for word in found - (between - ends) if word[0].isalnum()}
+
+
+def _inner(lines: Sequence[list[str]], arguments: set[str], share: float) -> set[str]:
+    """The words of `arguments` that stand between two others in at least a share of their uses."""
+    uses = Counter(word for tokens in lines for word in tokens)
+    runs = (run for tokens in lines for run in zip(tokens, tokens[1:], tokens[2:], strict=False))
+    inner = Counter(run[1] for run in runs if arguments.issuperset(run) and run[1].isalpha())
+    return {word for word, count in inner.items() if count >= share * uses[word]}
 
 
 def _varying(forms: Iterable[tuple[str, ...]], rare: set[str]) -> set[str]:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from functools import cached_property, lru_cache
 from itertools import groupby
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 SLOT = "_"
@@ -50,6 +51,8 @@ class Lexicon:
     Args:
         frame: The words of commands' templates, and the fixed words of the text.
         marks: Words that vary in the text as names do, but are no command's argument.
+        joiners: Words of the frame that are part of a name when they stand between two of its
+            words, as in "block of cheese".
         place: The opener of the sentence that says where the player is. Empty if none does.
         moves: The forms of the commands that can lead to another place.
         inverses: For a move, the one that leads back. A form stands for moves that undo themselves.
@@ -57,6 +60,7 @@ class Lexicon:
 
     frame: frozenset[str] = frozenset()
     marks: frozenset[str] = frozenset()
+    joiners: frozenset[str] = frozenset()
     place: str = ""
     moves: frozenset[str] = frozenset()
     inverses: Mapping[str, str] = field(default_factory=dict)
@@ -98,9 +102,16 @@ class Lexicon:
             is_verb = is_command and len(found) > 1 and match is found[0]
             return "" if is_verb or word in self.frame or not word[0].isalnum() else "argument"
 
+        kinds = [*map(kind, found)]
+        for at in range(1, len(found) - 1):
+            if (
+                found[at][0].lower() in self.joiners
+                and kinds[at - 1] == kinds[at + 1] == "argument"
+            ):
+                kinds[at] = "argument"
         form, words, spans = list[str](), list[str](), list[Span]()
-        for group, run in groupby(found, kind):
-            matches = [*run]
+        for group, run in groupby(zip(kinds, found, strict=True), itemgetter(0)):
+            matches = [match for _, match in run]
             tokens = [match[0].lower() for match in matches]
             if group:
                 ends = matches[0].start(), matches[-1].end()
@@ -110,7 +121,7 @@ class Lexicon:
         return Parsed(tuple(form), tuple(spans), tuple(words))
 
 
-@lru_cache(maxsize=1 << 8)
+@lru_cache(maxsize=1 << 12)
 def tokens_of(text: str) -> list[str]:
     """In lower case. A number is apart from the letters beside it.
 

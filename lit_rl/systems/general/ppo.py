@@ -26,8 +26,8 @@ from lit_rl.losses import (
 )
 from lit_rl.replay import FreshBuffer, RingBuffer
 from lit_rl.samples import lengths_of, valid_mask
-from lit_rl.systems.general.base import Steps, TextPolicyAgent
-from lit_rl.systems.general.exploration import Explorer, novelty
+from lit_rl.systems.general.base import Steps, TextPolicyAgent, returns_of
+from lit_rl.systems.general.exploration import NEWS, Explorer, novelty
 
 Advantage = Literal["gae", "grpo", "rloo", "gigpo"]
 
@@ -44,8 +44,7 @@ class _Fresh:
         } | {
             "view": episodes.views[np.arange(len(rows)) + rows],
             "reward": episodes.rewards["score"].astype(np.float32),
-            "event": episodes.rewards["event"],
-            "new_words": episodes.rewards["new_words"],
+            **{name: episodes.rewards[name] for name in NEWS},
             "score": episodes.outcomes["score"][rows].astype(np.float32),
             "terminated": episodes.terminated[rows],
             "group": groups[rows],
@@ -61,9 +60,7 @@ class _Surprises:
 
     def of_round(self, episodes: Round) -> Columns:
         steps, agent = _Fresh().of_round(episodes), self._agent
-        mask = torch.from_numpy(valid_mask(episodes.lengths))
-        rewards = torch.zeros(mask.shape).masked_scatter(mask, torch.from_numpy(steps["reward"]))
-        returns = discounted_returns(rewards, mask, agent.gamma)[mask].numpy()
+        returns = returns_of(episodes, agent.gamma)
         is_kept = returns > np.maximum(steps["value"] + 0.1, 0) * agent.scale.item()
         is_kept[0] |= not len(agent.streams["wins"].buffer)
         kept = {"view": steps["view"], "action": steps["action"], "return": returns}
@@ -83,9 +80,9 @@ class TextPPO(TextPolicyAgent):
         clip: The clip range (epsilon): a probability ratio further than this from 1 earns no more.
         entropy_weight: The coefficient of the entropy bonus: a number or a schedule.
         value_weight: The coefficient of the critic's loss.
-        novelty: The largest total bonus in a round, for new words and rare kinds of step. Its unit
-            is the largest reward of a step, times the root of the round's best total in that unit.
-            A solved episode gets none.
+        novelty: The largest total bonus in a round, for new text and rare kinds of step. Its unit
+            is the largest reward of a step, times the round's best total in that unit to the power
+            of 0.8. Below 1, failing can never pay more than that total. A solved episode gets none.
         self_imitation: The coefficient of the loss on earlier steps that did better than expected.
         capacity: The most of those steps that are kept.
     """
@@ -102,7 +99,7 @@ class TextPPO(TextPolicyAgent):
         spec: Spec,
         advantage: Advantage = "gae",
         group_size: int | None = None,
-        gamma: float = 0.95,
+        gamma: float = 0.85,
         gae_lambda: float = 0.8,
         passes: int = 1,
         minibatch_size: int = 128,
@@ -150,9 +147,9 @@ class TextPPO(TextPolicyAgent):
         )
         return super().collect(env, [tasks[n // self.group_size] for n in range(len(tasks))], seeds)
 
-    def update(self, batches: dict[str, Steps]) -> None:
-        self.note_scores(batches["fresh"])
-        steps, wins = self._with_advantages(batches["fresh"]), batches.get("wins")
+    def update(self, batches: dict[str, Any]) -> None:
+        self.note_rewards(batches["fresh"])
+        steps = self._with_advantages(batches["fresh"])
         sizes = ranks.gathered(self.attached_trainer, len(steps.views))
         count = min(max(round(np.mean(sizes) / self.minibatch_size), 2), *sizes)
         entropy_weight = self.entropy_weight.at(self.progress)
@@ -167,22 +164,22 @@ class TextPPO(TextPolicyAgent):
                 value_loss = ((now.features[:, 0, 0] - old["target"]) / size).square().mean()
                 entropy = now.entropy.mean()
                 loss = policy_loss + self.value_weight * value_loss - entropy_weight * entropy
-                if wins is not None:
-                    loss = loss + self.self_imitation * self._imitation_loss(wins, size)
-                self.descend(loss)
+                if "wins" in batches:
+                    loss = loss + self.self_imitation * self._imitation_loss(batches["wins"], size)
+                self.descend(loss + self.side_loss(batches))
                 self.record(value_loss=value_loss.item(), entropy=entropy.item())
         self.record(kl=sampled_kl(log_ratios).mean().item())
 
+    def side_loss(self, batches: dict[str, Any]) -> Tensor | float:
+        """Override it to add a loss on other streams to that of each minibatch."""
+        return 0.0
+
     def _imitation_loss(self, wins: Steps, size: Tensor) -> Tensor:
         batch = wins.select(torch.randint(len(wins.views), (max(self.minibatch_size // 4, 1),)))
-        now, returns = self.evaluate(batch), batch.columns["return"] / self._unit
+        now, returns = self.evaluate(batch), batch.columns["return"] / self.unit
         return self_imitation_loss(
             now.log_probs[:, 0], returns / size, now.features[:, 0, 0] / size
         ).mean()
-
-    @property
-    def _unit(self) -> Tensor:
-        return self.scale.where(self.scale > 0, 1)
 
     def _with_advantages(self, steps: Steps) -> Steps:
         """An episode that the step limit cut short counts as ended: the policy sees the time."""
@@ -192,16 +189,14 @@ class TextPPO(TextPolicyAgent):
         def padded(column: Tensor) -> Tensor:
             return column.new_zeros(mask.shape).masked_scatter(mask, column)
 
-        largest = ranks.gathered(self.attached_trainer, old["reward"].abs().max().item())
-        self.scale.clamp_(min=max(largest))
         is_near_best = (old["score"] > 0.8 * self.top_score) & old["terminated"]
         is_solved = is_near_best | (old["score"] >= self.top_score.clamp(min=1))
-        bonus = novelty(old["event"], old["new_words"], len(mask))
-        rewards, values = padded(old["reward"] / self._unit), padded(old["value"])
+        bonus = novelty(old["event"], old["new_words"], old["new_sentences"], len(mask))
+        rewards, values = padded(old["reward"] / self.unit), padded(old["value"])
         most_reward, most_bonus = (
             part.sum(dim=1).max().clamp(min=1) for part in (rewards, padded(bonus))
         )
-        bonus = self.novelty.at(self.progress) * most_reward.sqrt() * bonus / most_bonus
+        bonus = self.novelty.at(self.progress) * most_reward**0.8 * bonus / most_bonus
         rewards = rewards + padded(bonus := bonus.where(~is_solved, 0))
         returns = discounted_returns(rewards, mask, self.gamma)
         if self.advantage == "gae":

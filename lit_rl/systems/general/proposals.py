@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
-from math import prod
 from typing import Any
 
 import numpy as np
@@ -14,8 +13,10 @@ from lit_rl.systems.general.induction import Transcript
 from lit_rl.systems.general.lexicon import Lexicon, Span, split_name, tokens_of
 
 _Template = tuple[str, ...]
-_LEAST = 0.002
-"""A command is proposed only if it is at least this likely to be admissible."""
+_LEAST = 0.001
+"""A node is put in a slot only if it is at least this likely to be admissible there."""
+_DOUBT = 0.3
+"""A sample may never show a name in a slot that it fits, so it keeps this share of the mean."""
 
 
 class Proposer:
@@ -93,9 +94,12 @@ class Proposer:
             choices, slot = fillers[slot : slot + count], slot + count
             widest = round((4 * most) ** (1 / max(count, 1)))
             for picks in product(*(c[:widest] for c in choices)) if len(choices) == count else ():
-                rate, chosen = prod(pick[0] for pick in picks), [pick[1] for pick in picks]
-                if rate >= _LEAST and len({*chosen}) == count:
-                    rated.append((-rate, pieces, picks))
+                if len({name for _, name in picks}) == count:
+                    # A slot's rate already says how often the whole template is admissible, so a
+                    # product would count that twice. The weakest slot decides.
+                    rated.append(
+                        (sorted((-rate for rate, _ in picks), reverse=True), pieces, picks)
+                    )
         commands = {_filled(pieces, picks) for _, pieces, picks in sorted(rated)[:most]}
         return sorted(commands) or [""]
 
@@ -104,6 +108,7 @@ class Proposer:
         overall, mention, words = (
             self.rates.get(key, self.rates[""]) for key in _descriptions(belief, node)
         )
+        words = words + _DOUBT * overall
         return np.minimum(mention * words / np.maximum(overall, 1e-5), np.maximum(mention, words))  # type: ignore[no-any-return]
 
 

@@ -118,7 +118,7 @@ class MentionScorer(CommandGenerator):
         width: int = 32,
         hops: int = 2,
         listed: bool = True,
-        candidates: int = 80,
+        candidates: int = 120,
         name_dropout: float = 0.3,
         rainbow: Rainbow = Rainbow(dueling=True),
     ) -> None:

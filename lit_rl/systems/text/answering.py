@@ -26,7 +26,7 @@ from lit_rl.core.records import (
 from lit_rl.loop import Stream
 from lit_rl.replay import RingBuffer
 from lit_rl.replay.adders import reward_help, reward_part
-from lit_rl.systems.text.actor import SHOWN, TextActor
+from lit_rl.systems.text.actor import SHOWN
 from lit_rl.systems.text.answerer import Answerer
 from lit_rl.systems.text.graph_answerer import GraphAnswerer
 from lit_rl.systems.text.graph_learning import GraphDQN
@@ -84,12 +84,13 @@ class AnsweringActor(Actor[TextObservation, str]):
     """Where `searcher` stops, it answers instead. It notes its likeliest `answers`.
 
     Among the admissible commands, the searcher is offered a way to stop in place of any answers.
-    An answer is typed as it is listed there, or else as `questions` spells it.
+    Its state must be a `Memory` for each row. An answer is typed as it is listed there, or else
+    as `questions` spells it.
     """
 
     observation_type = HasText
 
-    def __init__(self, searcher: TextActor, answerer: Answerer, questions: QuestionSpec) -> None:
+    def __init__(self, searcher: Actor, answerer: Answerer, questions: QuestionSpec) -> None:
         self._searcher, self._answerer, self._questions = searcher, answerer, questions
 
     @property

@@ -53,6 +53,8 @@ class Memory:
         self.typed: set[str] = set()
         self.trail: list[tuple[str, str]] = []
         self.bonuses = Bonuses()
+        self.met: set[object] = set()
+        """For an actor that counts what is new in the episode."""
         self._most_placed = 0
         self._carried: set[str] = set()
         self._texts: set[str] = set()

@@ -67,7 +67,8 @@ def test_a_zoo_agent_needs_no_download_and_takes_the_games_that_are_there(cli, m
     monkeypatch.setenv("ALFWORLD_DATA", str(write_root("newer", "move")))
     cli(*test)
     assert results("run")["conditions"]["games"] == "valid_unseen"
-    assert results("run")["conditions"]["wording"] == "put"
+    assert results("run")["conditions"]["wording"] == "move"
+    assert results("run")["metrics"]["test/score"] >= 0.8
 
 
 def test_peoples_goals_are_a_task_each_and_replace_the_template():
@@ -225,3 +226,13 @@ while not done:
 assert reward == 1 and "torch" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", program], check=True, timeout=120)
+
+
+@pytest.mark.parametrize(
+    ("options", "training", "wordings"),
+    [({}, True, 2), ({}, False, 1), ({"wording": "move"}, True, 1)],
+)
+def test_training_can_play_both_wordings(options, training, wordings):
+    data = AlfworldData(dataset="builtin", train_tasks=12, both_wordings=True, **options)
+    lists = data.make_env(training).reset(data.tasks("train"), ["admissible_commands"]).labels
+    assert len({"help" in listed for listed in lists["admissible_commands"]}) == wordings

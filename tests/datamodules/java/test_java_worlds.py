@@ -78,7 +78,6 @@ def test_a_lost_game_scores_0_and_keeps_its_best_score(pool):
     data = on(pool, ExpressData("arithmetic"))
     game = data.games.start(pool.seat(0), data.tasks("test")[0])
     for command in ("take math problem", "read math problem", "help"):
-        assert game.expert_command() == ("look around" if not game.history else None)
         reply = game.send(command)
     assert reply == game.objective and game.score == 0.5
     data.games.start(pool.seat(0), data.tasks("test")[1])  # It takes the first game's seat.

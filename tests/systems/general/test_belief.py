@@ -17,10 +17,12 @@ from lit_rl.agents import TextImitation, TextPPO
 from lit_rl.core.errors import UserError
 from lit_rl.modules import MentionScorer
 from lit_rl.systems.general import features
-from lit_rl.systems.general.batches import Graphs
+from lit_rl.systems.general.batches import Edges, Graphs
 from lit_rl.systems.general.belief import Belief
+from lit_rl.systems.general.induction import Transcript, Turn, induce
 from lit_rl.systems.general.lexicon import Lexicon
-from lit_rl.systems.general.network import SparseStart
+from lit_rl.systems.general.network import Pairs, SparseStart
+from lit_rl.systems.general.proposals import Proposer
 from lit_rl.systems.general.views import view_of
 
 WORDS = Lexicon(
@@ -185,3 +187,32 @@ def test_the_largest_observation_and_goal_fit_into_a_view():
     assert view_of(
         read(("", ", ".join(f"n{n}" for n in range(2900))), goal="n1 " * 5000), ["go n7"]
     )
+
+
+def test_a_word_inside_a_name_is_no_name_on_its_own():
+    listed = ["take block of cheese", "take cup", "take pot", "take pan"]
+    text = "Part of the room has a block of cheese, a cup, a pot and a pan. None of it is yours."
+    lexicon = induce([Transcript("", [Turn("", text, listed)])])
+    names = [span.name for span in lexicon.parse("Part of it is a jar of jam.", False).spans]
+    assert names == ["jar of jam"]
+
+
+def test_a_verb_that_also_names_a_thing_is_still_seen_beside_its_object():
+    belief = read(("", "Chop the leek."))
+    assert "chop" in belief.nodes and "chop" in belief.nodes["leek"].words
+
+
+def test_a_name_is_proposed_for_a_slot_that_the_sample_never_showed_it_in():
+    belief = read(("", "You see a sponge and a sink."))
+    rates = {"": [0.004, 0.004], "('sponge',) True": [0.0, 0.0], "('sink',) True": [0.0, 0.03]}
+    proposer = Proposer([["wash ", " in ", ""]], rates | {"0 0 you see a": [0.1, 0.0]}, True)
+    assert proposer(belief, 5) == ["wash sponge in sink"]
+
+
+def test_pairs_sums_the_products_of_each_two_nodes_of_a_command():
+    pairs, nodes, roles = Pairs(4), torch.randn(3, 4), torch.randn(1, 4)
+    edges = Edges(torch.tensor([0, 0, 0, 1]), torch.tensor([0, 1, 2, 0]), torch.zeros(4, dtype=int))
+    a, b, c = pairs.factor(nodes) * (1 + pairs.gate(roles))
+    summed = 2 * (a * b + a * c + b * c)
+    expected = torch.stack([summed / (summed.square().mean() + 4).sqrt(), torch.zeros(4)])
+    assert torch.allclose(pairs(2, edges, nodes, roles), expected, atol=1e-5)

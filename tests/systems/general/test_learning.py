@@ -17,6 +17,7 @@ from lit_rl.losses import (
     self_imitation_loss,
     step_group_advantages,
 )
+from lit_rl.systems.general.exploration import novelty
 
 RETURNS, GROUPS = torch.tensor([1.0, 5, 0, 5, 2, 9]), torch.tensor([7, 3, 7, 3, 7, 4])
 RITUAL = f"--data.env={skills.__name__}.Ritual"
@@ -41,6 +42,12 @@ def test_self_imitation_learns_only_from_what_beat_its_value():
     assert loss.tolist() == [2 * 0.5 + 0.125, 0]
     loss.sum().backward()
     assert log_probs.grad.tolist() == values.grad.tolist() == [-0.5, 0]
+
+
+def test_novelty_pays_for_rare_kinds_of_step_and_for_long_replies():
+    events, words = torch.tensor([3, 3, 3, 3, 5, 0, 0]), torch.tensor([0, 0, 0, 0, 0, 4, 90])
+    sentences = torch.tensor([0, 1, 2, 3, 0, 4, 0])
+    assert novelty(events, words, sentences, episodes=4).tolist() == [1, 1, 1, 4, 2, 8, 20]
 
 
 def score(config, world, **options):
@@ -71,7 +78,9 @@ def test_imitation_learns_two_hops_and_one_sentence_of_memory_cannot():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("config", "bar"), [("gym/agent", 0.85), ("gym/imitation", 0.95)])
+@pytest.mark.parametrize(
+    ("config", "bar"), [("gym/agent", 0.85), ("gym/graph", 0.85), ("gym/imitation", 0.95)]
+)
 @pytest.mark.parametrize("world", skills.WORLDS)
 def test_each_skill_is_learned_with_no_option_changed(config, bar, world):
     assert score(config, world) >= bar
@@ -84,7 +93,26 @@ def test_q_learning_and_the_answerer_work_on_the_same_graph():
     options |= {"collector__updates_per_epoch": 400, "trainer__max_epochs": 2}
     assert score("gym/text", skills.Ritual, **options) >= 0.85
     options |= {"model__answerer": "lit_rl.modules.MentionAnswerer"}
-    assert score("gym/questions", skills.Stables, **options) >= 0.85
+    assert score("gym/questions-dqn", skills.Stables, **options) >= 0.85
+
+
+def test_imitation_leaves_a_critic_that_reward_can_start_from():
+    options = {"collector.updates_per_epoch": 100, "trainer.max_epochs": 1}
+    experiment = lit_rl.build("gym/imitation", options | {"data.env": RITUAL.partition("=")[2]})
+    experiment.fit()
+    (episode,) = experiment.agent.play(
+        experiment.data.make_env(False), experiment.data.tasks("test")[:1]
+    )
+    assert episode.choices["value"].tolist() == pytest.approx([0.95**2, 0.95, 1], abs=0.15)
+
+
+@pytest.mark.slow
+def test_reward_alone_teaches_it_to_read_a_recipe():
+    """Whoever guesses the cut scores a half."""
+    options = {"data.generator": "builtin", "data.levels": 1, "trainer.max_epochs": 4}
+    experiment = lit_rl.build("cooking/general", options)
+    experiment.fit()
+    assert experiment.test()["metrics"]["test/score"] >= 0.85
 
 
 def test_predictions_teach_another_agent_and_are_then_left_out_of_its_test(cli, refused):
@@ -106,7 +134,7 @@ def test_predictions_teach_another_agent_and_are_then_left_out_of_its_test(cli, 
 
     record = json.loads(Path("first/predictions.jsonl").read_text().splitlines()[0])
     for text, cause in [
-        (json.dumps(record)[:-9], "line 1: not one JSON object, or cut off"),
+        (json.dumps(record)[:-9], "line 1: not valid JSON, or cut off"),
         ("\n" + json.dumps({"id": record["id"]}), "line 2: needs a task's `id`"),
         (json.dumps(record | {"id": "x"}), "no task with the id x"),
         (json.dumps(record | {"actions": ["sing"]}), "'sing' is not among the admissible"),

@@ -32,7 +32,7 @@ def test_all_three_submodules_learn_and_are_tested_on_new_names_without_labels(r
     shifted = {"data.test_options": {"rare": True, "bare": True}, "model.learning_rate": rate}
     brief = {} if rate else {"collector.updates_per_epoch": 2}
     options = SHORT | shifted | brief | {"data.env": f"{__name__}.Unlabelled"}
-    experiment = lit_rl.build("gym/questions", options)
+    experiment = lit_rl.build("gym/questions-dqn", options)
     experiment.fit()
     found = experiment.test()
     assert low <= found["metrics"]["test/score"] <= high
@@ -74,7 +74,7 @@ class ManyRelations(Harbour):
 
 def test_a_schema_has_no_cap_on_its_relations():
     brief = {"collector.updates_per_epoch": 2, "data.env": f"{__name__}.ManyRelations"}
-    experiment = lit_rl.build("gym/graph", SHORT | brief)
+    experiment = lit_rl.build("gym/graph-dqn", SHORT | brief)
     experiment.fit()
     assert len(experiment.agent.graph_updater.schema.relations) == 73
     assert experiment.agent.progress.updates == 2
@@ -84,16 +84,17 @@ def test_a_schema_has_no_cap_on_its_relations():
     ("config", "cause"),
     [("gym/graph", "info['seen_graph']"), ("gym/questions", "info['answer']")],
 )
-def test_a_world_without_the_label_is_told_which_to_give(refused, config, cause):
-    assert cause in refused("fit", "-c", config, "--data.env=errands.Errands")
+@pytest.mark.parametrize("learner", ["", "-dqn"])
+def test_a_world_without_the_label_is_told_which_to_give(refused, config, cause, learner):
+    assert cause in refused("fit", "-c", config + learner, "--data.env=errands.Errands")
 
 
-QUESTIONS = "-c", "gym/questions", "--data.env=harbour.Harbour"
+QUESTIONS = "-c", "gym/questions-dqn", "--data.env=harbour.Harbour"
 
 
 def test_the_example_answerer_learns():
     options = SHORT | {"data.env": "harbour.Harbour", "model.answerer": Mention}
-    experiment = lit_rl.build("gym/questions", options | {"model.learning_rate": 0.01})
+    experiment = lit_rl.build("gym/questions-dqn", options | {"model.learning_rate": 0.01})
     experiment.fit()
     assert experiment.test()["metrics"]["test/score"] > 0.8
 
@@ -137,7 +138,7 @@ class UnlistedCapitals(Capitals):
 )
 def test_an_answer_is_typed_as_the_environment_spells_it(world):
     options = SHORT | {"data.env": f"{__name__}.{world}", "model.learning_rate": 0.006}
-    experiment = lit_rl.build("gym/questions", options)
+    experiment = lit_rl.build("gym/questions-dqn", options)
     experiment.fit()
     assert experiment.test()["metrics"]["test/score"] >= 0.9
 
