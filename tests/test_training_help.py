@@ -68,6 +68,7 @@ def test_a_config_declares_what_its_training_is_given(arguments, expected):
         ("imrc/scratch", "answer evidence_reward shaped_reward"),
         ("mapo/wtq", f"{ENUMERATOR} shaped_reward"),
         ("mapo/wtq-ranker", f"{ENUMERATOR} enumerated_programs"),
+        ("mapo/everyday", f"{ENUMERATOR} enumerated_programs outlines"),
         ("sketches/craft", "goal sketch"),
         ("l3/regex", "answer training_descriptions"),
     ],

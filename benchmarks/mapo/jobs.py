@@ -33,6 +33,7 @@ WAVES: tuple[list[Job], ...] = (
     [
         *trained("mapo/wtq", 3, ships="mapo/wtq"),
         *trained("mapo/wtq-ranker", 3, ships="mapo/wtq-ranker"),
+        *trained("mapo/everyday", ships="mapo/everyday"),
         *(job for name in ("wikisql", "blind") for job in trained(f"mapo/{name}")),
         *(job for name in ("quick", "quick-ranker") for job in trained(f"mapo/{name}")),
         *(Job(f"mapo/dev/{name}", (*_SHORT, *options), _DEV) for name, options in ON_DEV.items()),

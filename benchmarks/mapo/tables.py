@@ -12,10 +12,12 @@ _PUBLISHED = 0.438
 _HEADLINE = {
     "wtq": "`mapo/wtq`: the decoder, by MML",
     "wtq-ranker": "`mapo/wtq-ranker`: the ranker, by MML",
+    "everyday": "`mapo/everyday`: with everyday questions too",
     "script": "`mapo/script`",
     "blind": "`mapo/blind`",
     "random": "Random tokens",
 }
+_ASKED = {"test": "Everyday, test", "valid": "Everyday, validation", "wtq": "WikiTableQuestions"}
 _OTHERS = {
     "wikisql": "WikiSQL: `mapo/wikisql`",
     "script-wikisql": "WikiSQL: script",
@@ -72,6 +74,20 @@ def speed_tables() -> dict[str, str]:
     }
 
 
+def asking_table() -> str:
+    if not (found := load("mapo/asking")):
+        return f"This benchmark was {NOT_RUN}."
+    lines = []
+    for split, label in _ASKED.items():
+        for agent, record in found[0][split].items():
+            counts, total = record["all"], sum(record["all"].values())
+            shares = (
+                f"{counts.get(name, 0) / total:.3f}" for name in ("right", "wrong", "declined")
+            )
+            lines.append([f"{label} ({total:,})", f"`{agent}`", *shares])
+    return markdown_table(["Questions", "Agent", "Right", "Wrong", "Declined"], lines)
+
+
 def draw(axes: Axes) -> None:
     for number, (name, label) in enumerate({"wtq": "decoder", "wtq-ranker": "ranker"}.items()):
         for seed, run in enumerate(runs(f"mapo/{name}")):
@@ -92,6 +108,7 @@ def tables() -> dict[str, str]:
     trained = ("wtq", "wtq-ranker", "wikisql", "quick", "quick-ranker")
     return {
         "mapo-headline": scores_table(_HEADLINE),
+        "mapo-asking": asking_table(),
         "mapo-others": scores_table(_OTHERS),
         "mapo-objectives": results_table(["Objective", "Accuracy on dev", "CPU min"], on_dev),
         "mapo-cost": cost_table([f"mapo/{name}" for name in trained]),

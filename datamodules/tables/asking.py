@@ -11,7 +11,7 @@ from .env import TableEnv, draft_of
 from .examples import Example, TableQuestion
 from .goals import Goal
 from .language import Language
-from .plausibility import rows_used, unknown_words, why_unfit
+from .plausibility import declined, rows_used, unknown_words, why_declined
 from .spec import checked_spec
 from .user_tables import Reader
 from .views import row_numbers
@@ -27,7 +27,7 @@ class AskedTable:
         self._text = text = " ".join(question.split())
         require(bool(tokens(text)), "the question is empty")
         require(len(tokens(text)) <= MOST_WORDS, f"the question has more than {MOST_WORDS} words")
-        self._table, self._lines, self._notes, respelled, self._currencies = reader.read(path)
+        self._table, self._lines, self._notes, respelled = reader.read(path)
         self._question = TableQuestion("", respelled(text), "", self._table, Goal(()))
 
     def make_env(self, spec: Spec, ckpt_path: str) -> TableEnv:
@@ -41,18 +41,17 @@ class AskedTable:
         table, notes = self._table, [*self._notes]
         draft = draft_of(self._example, episode.actions[0])
         record = {"question": self._text, "notes": notes, "header": table.header}
-        if reason := why_unfit(draft, self._spec.words, self._currencies):
-            return record | {"answer": [], "program": None, "reason": reason, "rows": []}
-        used = row_numbers(rows_used(draft))
-        if unknown := unknown_words(draft.problem, self._spec.words):
-            notes.append(f"Neither the table nor the agent has these words: {', '.join(unknown)}.")
-        rows = [
-            {"line": self._lines[row], "cells": table.rows[row]} for row in used[:_ROWS_RECORDED]
-        ]
-        return record | {
+        found = {
             "answer": list(draft.answer),
             "program": [f"({self._example.linked.spell(call)})" for call in draft.calls],
             "probability": episode.notes["probability"][0],
-            "row_count": len(used),
-            "rows": rows,
         }
+        if unknown := unknown_words(draft.problem, self._spec.words):
+            notes.append(f"Neither the table nor the agent has these words: {', '.join(unknown)}.")
+        if reason := why_declined(draft, self._spec.words, found["probability"]):
+            return record | declined(found, reason) | {"rows": []}
+        used = row_numbers(rows_used(draft))
+        rows = [
+            {"line": self._lines[row], "cells": table.rows[row]} for row in used[:_ROWS_RECORDED]
+        ]
+        return record | found | {"row_count": len(used), "rows": rows}

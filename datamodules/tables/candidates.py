@@ -11,40 +11,50 @@ from lit_rl.systems.mapo.types import NO_TOKEN, EnumeratedPrograms, Tokens
 
 from .features import BIT, RESULT_KINDS, fit_features, result_features
 from .interpreter import Draft
-from .language import BUILTINS
-from .problem import FIRST_VIEW, TableProblem
+from .language import Language
+from .problem import TableProblem
 from .search import RESULT, Chain, Enumerator, Operation, program_tokens
 from .views import union
 
 _SIZES = 8
-_TRAITS = {
-    "first two functions": len(BUILTINS) ** 2,
-    "last two functions": len(BUILTINS) ** 2,
-    "rows before and after the last step on rows": _SIZES**2,
-    "has the first row; the last row; two steps on one column": 8,
-    "result": RESULT_KINDS,
-    "the result's column is that of the first step; of the last": 4,
-}
-*_OFFSETS, TRAIT_COUNT = accumulate(_TRAITS.values(), initial=0)
+
+
+def trait_offsets(language: Language) -> list[int]:
+    """Where each trait's categories start, and last their number."""
+    sizes = {
+        "first two functions": len(language.builtins) ** 2,
+        "last two functions": len(language.builtins) ** 2,
+        "rows before and after the last step on rows": _SIZES**2,
+        "has the first row; the last row; two steps on one column": 8,
+        "result": RESULT_KINDS,
+        "the result's column is that of the first step; of the last": 4,
+    }
+    return [*accumulate(sizes.values(), initial=0)]
 
 
 class Enumeration:
-    """`candidates` holds nothing that depends on the true answer."""
+    """`candidates` holds nothing that depends on the true answer.
+
+    In the `everyday` dialect the last has no steps, and stands for declining to answer.
+    """
 
     def __init__(self, search: Enumerator) -> None:
         self._problem = search.problem
         self._numbers: dict[Operation, int] = {}
         steps, traits = self._arrays(search)
+        if self._problem.language.is_everyday:
+            steps, traits = (np.pad(array, ((0, 1), (0, 0))) for array in (steps, traits))
+        traits += np.array(trait_offsets(self._problem.language)[:-1], traits.dtype)
         self._steps = list(self._numbers)
         operations = np.array([_operation(self._problem, step) for step in self._steps], np.int64)
         self.candidates = EnumeratedPrograms(operations, steps, traits, self._tokens, self._answer)
 
     def marked(self, programs: Iterable[tuple[Operation, ...]]) -> Array:
-        """[P] whether each is one of `programs`."""
+        """[P] whether each is one of `programs`. With none, it is right to decline."""
         steps = self.candidates.steps
         numbered = [[*self._numbered(chain), self._numbers[last]] for *chain, last in programs]
         as_bytes = f"V{steps.shape[1] * steps.itemsize}"
-        wanted = np.array(numbered, steps.dtype).reshape(-1, steps.shape[1])
+        wanted = np.array(numbered or [[0] * steps.shape[1]], steps.dtype)
         return np.isin(steps.view(as_bytes)[:, 0], wanted.view(as_bytes)[:, 0])
 
     def _arrays(self, search: Enumerator) -> tuple[Array, Array]:
@@ -62,10 +72,10 @@ class Enumeration:
             np.array(chains), [*map(len, endings)], axis=0
         ).T
         reuse = (column >= 0) * ((column == first_column) + 2 * (column == last_column))
-        traits = [opening, last * len(BUILTINS) + function, sizes, edges, result, reuse]
+        traits = [opening, last * self._problem.first_view + function, sizes, edges, result, reuse]
         return (
             np.stack([*numbers, number], axis=1).astype(np.int32),
-            (np.stack(traits, axis=1) + _OFFSETS).astype(np.int16),
+            np.stack(traits, axis=1).astype(np.int16),
         )
 
     def _endings(self, search: Enumerator, chain: Chain, steps: list[Operation]) -> Array:
@@ -88,7 +98,7 @@ class Enumeration:
         columns = [self._column(step) for step in steps] or [-1]
         repeats = len(columns) > 1 and columns[0] == columns[-1] != -1
         return (
-            first * len(BUILTINS) + second,
+            first * self._problem.first_view + second,
             steps[-1].function if steps else 0,
             _size(chain.earlier, everything) * _SIZES + _size(rows, everything),
             (rows & 1) + 2 * (2 * rows > everything) + 4 * repeats,
@@ -104,12 +114,12 @@ class Enumeration:
         return self._numbers.setdefault(step, len(self._numbers) + 1)
 
     def _column(self, step: Operation) -> int:
-        views = self._problem.table.views
-        return -1 if step.column == NO_TOKEN else views[step.column - FIRST_VIEW].column
+        return -1 if step.column == NO_TOKEN else self._problem.view(step.column).column
 
     def _tokens(self, program: int) -> Tokens:
         numbers = self.candidates.steps[program].tolist()
-        return program_tokens(self._problem, tuple(self._steps[n - 1] for n in numbers if n))
+        steps = tuple(self._steps[n - 1] for n in numbers if n)
+        return program_tokens(self._problem, steps) if steps else ()
 
     def _answer(self, program: int) -> tuple[str, ...]:
         return reduce(Draft.then, self._tokens(program), Draft(self._problem)).answer

@@ -2,7 +2,7 @@
 
 import warnings
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import asdict
 from functools import cached_property
@@ -10,7 +10,7 @@ from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from lit_rl.core.digests import digest
-from lit_rl.core.errors import UserError
+from lit_rl.core.errors import UserError, require
 from lit_rl.core.records import Episode, Spec, Task
 from lit_rl.core.splits import Split, spread, task_counts
 from lit_rl.io.data_options import optional_path, require_choice
@@ -18,16 +18,20 @@ from lit_rl.io.word_files import word_spec
 from lit_rl.systems.mapo.types import MOST_WORDS, ProgramSpec
 
 from ..questions import QuestionData
-from .env import TableEnv
+from .env import TableEnv, draft_of
 from .examples import Example
+from .generated import generated_questions
 from .language import VERSION, Dialect, Features, Language
+from .plausibility import declined, why_declined
 from .sources import Dataset, Sources
-from .spec import FIXED_FIELDS, checked_spec
+from .spec import checked_spec, fixed_fields
 from .spellings import DateOrder, DecimalMark
 from .user_tables import Reader
 from .wording import stems
+from .written import written_questions
 
-_LEAST_COUNT, _MOST_WORDS = 5, 2000
+_LEAST_COUNT, _MOST_WORDS, _MOST_EVERYDAY_WORDS = 5, 2000, 4000
+_DIALECTS: dict[str, Dialect] = {"wikisql": "wikisql"}
 
 
 class TableData(QuestionData):
@@ -43,8 +47,9 @@ class TableData(QuestionData):
         table: The table of those of your questions that name none.
         decimal: The decimal mark of your tables, where their cells leave it open.
         dates: The order of day and month in your tables, where their cells leave it open.
-        dialect: The paper's 23 functions (wtq), its 10 for WikiSQL, or the 23 with three of ours
-            (extended). The default is extended, unless the data set is WikiSQL.
+        dialect: The paper's 23 functions (wtq), its 10 for WikiSQL, the 23 with three of ours
+            (extended), or those with groups, ranks, ranges and yes or no (everyday). The default
+            is extended, unless the data set is WikiSQL or everyday questions are added.
         expressions: The most expressions that a program may have.
         features: Our features (rich), or the paper's few. `blind` hides the question.
         triggers: The search tries only the functions that a word of the question calls for.
@@ -53,6 +58,9 @@ class TableData(QuestionData):
         test_tasks: Use only this many test questions.
         word_vectors: A GloVe or fastText text file of frozen word embeddings.
         encoding: That of your files, such as cp1252. By default it is detected.
+        generated: Add this many generated everyday questions to the training split, and a tenth
+            as many to the validation split.
+        written: Add the model-written everyday questions to those two splits.
     """
 
     def __init__(
@@ -75,6 +83,8 @@ class TableData(QuestionData):
         word_vectors: Path | None = None,
         allow_seen: bool = False,
         encoding: str | None = None,
+        generated: int = 0,
+        written: bool = False,
     ) -> None:
         super().__init__(dataset, root, (train, valid, test), allow_seen)
         require_choice("dataset", dataset, Dataset)
@@ -82,8 +92,16 @@ class TableData(QuestionData):
             require_choice("decimal", decimal, DecimalMark)
         if dates is not None:
             require_choice("dates", dates, DateOrder)
-        dialect = dialect or ("wikisql" if dataset == "wikisql" else "extended")
+        require(generated >= 0, f"generated must be at least 0, not {generated}")
+        is_everyday, self._written = bool(generated or written), written
+        dialect = dialect or ("everyday" if is_everyday else _DIALECTS.get(dataset, "extended"))
         self.language = Language(dialect, expressions, features, triggers)
+        require(
+            self.language.is_everyday or not is_everyday,
+            f"generated and written questions need the everyday dialect, not {dialect}",
+        )
+        self._generated: dict[Split, int] = {"train": generated, "valid": generated // 10}
+        self._known_words: Sequence[str] = ()
         table, reader = optional_path("table", table), Reader(None, decimal, dates, encoding)
         self._sources = Sources(dataset, self.root, self.files, table, reader)
         self._limits = task_counts(train_tasks, valid_tasks, test_tasks)
@@ -102,9 +120,11 @@ class TableData(QuestionData):
             by_table[question.table_name] |= dict.fromkeys(stems(question.text)[:MOST_WORDS])
         counts = Counter(word for words in by_table.values() for word in words)
         least = min(_LEAST_COUNT, 1 + len(by_table) // 50)
-        words = [word for word, count in counts.most_common(_MOST_WORDS) if count >= least]
+        most = _MOST_EVERYDAY_WORDS if self.language.is_everyday else _MOST_WORDS
+        words = [word for word, count in counts.most_common(most) if count >= least]
         vocabulary = word_spec(words, None, None, self._word_vectors)
-        return ProgramSpec(**vocabulary, **FIXED_FIELDS, language=asdict(self.language)).plain()
+        fields = vocabulary | fixed_fields(self.language)
+        return ProgramSpec(**fields, language=asdict(self.language)).plain()
 
     @property
     def conditions(self) -> dict[str, Any]:
@@ -115,6 +135,10 @@ class TableData(QuestionData):
     def read_tasks(self, split: Split) -> list[Task]:
         tasks = []
         questions = self._sources.questions(split, self._needs_answers(split))
+        if self._written:
+            questions += written_questions(split)
+        if count := self._generated.get(split):
+            questions += generated_questions(split, min(count, self._limits[split] or count))
         for question in spread(questions, self._limits[split]):
             by_name = question.id_by_name
             task_id = by_name if self._keeps(by_name, split) else question.id_by_content
@@ -154,15 +178,17 @@ class TableData(QuestionData):
 
     def check_spec(self, spec: Spec, owner: str) -> None:
         if spec:  # A reference actor has none.
-            checked_spec(spec, owner)
+            self._known_words = checked_spec(spec, owner).words
 
     def details(self, episode: Episode) -> dict[str, Any]:
         question, (opening, *later) = self.example(episode.task).question, episode.observations
         is_text = isinstance(episode.actions[0], str)
         written = episode.actions if is_text else [opening.linked.names[c.read] for c in later]
-        return {
-            "question": question.text,
-            "table": question.table_name,
-            "program": " ".join(written),
-            "answer": list(later[-1].answer),
-        } | self._unscored(episode, question.goal.texts)
+        program, unscored = " ".join(written), self._unscored(episode, question.goal.texts)
+        found: dict[str, Any] = {"program": program, "answer": list(later[-1].answer)}
+        if "probability" in episode.notes:
+            found["probability"] = probability = episode.notes["probability"][0]
+            draft = draft_of(self.example(episode.task), program)
+            if draft.answer and (reason := why_declined(draft, self._known_words, probability)):
+                found = declined(found, reason) if unscored else found | {"reason": reason}
+        return {"question": question.text, "table": question.table_name} | found | unscored

@@ -4,11 +4,12 @@ import operator
 import re
 from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
+from itertools import permutations
 from typing import Literal, NamedTuple
 
 from .quantities import SCALES, Date, dates_in, numbers_in, spell
 from .table import Table
-from .views import Values, union
+from .views import Values, lowest_row, union
 from .wording import STOP_WORDS, are_akin, phrase, tokens, whole
 
 Origin = Literal["phrase", "cell", "akin", "digits", "word", "ordinal", "date"]
@@ -27,6 +28,7 @@ _CARDINAL = (
     | {word: 10 * number for number, word in enumerate(_TENS, start=2)}
     | {"once": 1, "twice": 2, "multiple": 1, "no": 0, "none": 0, "any": 0, "dozen": 12}
 )
+_SOLD_OUT = "out", "of", "stock"
 _DECADE = re.compile(r"(1\d|20)?(\d0)s")
 _OTHER_NAMES = {
     word: names.split(",")
@@ -64,12 +66,13 @@ class LinkedEntity(NamedTuple):
     rows: dict[int, int]
     """By the number of each view in which it is found, the rows that equal or contain it."""
     is_list: bool = False
+    is_range: bool = False
 
     @property
     def name(self) -> str:
         """`"text"` is part of a cell and `="text"` a whole one; `|` parts the items of a list."""
         if self.values.kind != "string":
-            return "|".join(map(spell, self.values.items))
+            return (".." if self.is_range else "|").join(map(spell, self.values.items))
         return "|".join(
             f'{"=" * pattern.startswith("^")}"{pattern.strip("^$ ")}"'
             for pattern in self.values.patterns
@@ -99,6 +102,37 @@ def find_entities(question: str, words: Sequence[str], table: Table) -> list[Lin
             found.append(placed(Values("date", (date,)), span, "date"))
     found.sort(key=lambda entity: entity.span & -entity.span)
     return [*found, *_lists(words, found)]
+
+
+def find_ranges(words: Sequence[str], entities: Sequence[LinkedEntity]) -> Iterator[LinkedEntity]:
+    """As in `between 5 and 10` and `from May to July`."""
+    ends = [e for e in entities if e.values.kind != "string" and len(e.values.items) == 1]
+    for low, high in permutations(ends, 2):
+        start, stop = low.span.bit_length(), lowest_row(high.span)
+        between, before = {*words[start:stop]}, words[: lowest_row(low.span)]
+        is_joined = between & {"to", "through", "until"} or (
+            "and" in between and "between" in before
+        )
+        (first,), (last,) = low.values.items, high.values.items
+        if (
+            low.origin in ("digits", "ordinal")
+            and first in range(1, 32)
+            and getattr(last, "day", 0)
+        ):
+            first = last._replace(day=int(first))  # As in `between 1 and 10 June`.
+        if is_joined and stop - start <= 3 and type(first) is type(last):
+            values = Values(high.values.kind, (first, last))
+            yield LinkedEntity(values, low.span | high.span, low.origin, {}, is_range=True)
+
+
+def find_zeros(words: Sequence[str]) -> Iterator[LinkedEntity]:
+    """As in `without errors` and `out of stock`."""
+    for place, word in enumerate(words):
+        if (
+            word in ("never", "without", "nothing")
+            or (word, *words[place + 1 : place + 3]) == _SOLD_OUT
+        ):
+            yield LinkedEntity(Values("number", (0.0,)), 1 << place, "word", {})
 
 
 def _span(start: int, end: int) -> int:

@@ -1,5 +1,6 @@
 """A question with its table, and all that is worked out from them once."""
 
+from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
@@ -10,10 +11,10 @@ from lit_rl.systems.mapo.types import LinkedQuestion, Tokens
 
 from .candidates import Enumeration
 from .goals import Goal, rewarded
-from .language import Language
+from .language import BUILTINS, Language
 from .linking import link
 from .problem import TableProblem
-from .search import Enumerator, program_tokens
+from .search import Enumerator, Operation, program_tokens
 from .table import Table
 
 _MOST_PROGRAMS = 300
@@ -25,6 +26,8 @@ class TableQuestion(NamedTuple):
     table_name: str
     table: Table
     goal: Goal
+    outline: frozenset[str | int] | None = None
+    """Of a generated one: the functions that a rewarded program must use, and just its columns."""
 
     @property
     def id_by_name(self) -> str:
@@ -55,7 +58,7 @@ class Example:
     @cached_property
     def rewarded_programs(self) -> list[Tokens]:
         """The shortest that the search finds."""
-        found = islice(rewarded(Enumerator(self.problem), self.question.goal), _MOST_PROGRAMS)
+        found = islice(self._rewarded(), _MOST_PROGRAMS)
         return [program_tokens(self.problem, steps) for steps in found]
 
     @cached_property
@@ -64,4 +67,16 @@ class Example:
 
     @cached_property
     def enumerated_rewards(self) -> Array:
-        return self.enumeration.marked(rewarded(Enumerator(self.problem), self.question.goal))
+        return self.enumeration.marked(self._rewarded())
+
+    def _rewarded(self) -> Iterator[tuple[Operation, ...]]:
+        found = rewarded(Enumerator(self.problem), self.question.goal)
+        return found if self.question.outline is None else filter(self._fits_outline, found)
+
+    def _fits_outline(self, steps: tuple[Operation, ...]) -> bool:
+        problem, outline = self.problem, self.question.outline or frozenset()
+        views = range(problem.first_view, problem.first_entity)
+        columns = {
+            problem.view(token).column for step in steps for token in step[1:3] if token in views
+        }
+        return columns <= outline <= columns | {BUILTINS[step.function] for step in steps}

@@ -5,12 +5,12 @@ C of any kind, O of numbers or dates, N of numbers, T of strings.
 """
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from math import fsum
 from typing import Any, NamedTuple
 
 from .table import Table
-from .views import Relation, Values, View, has_several, lowest_row
+from .views import Relation, Values, View, has_several, lowest_row, union
 
 
 class Function(NamedTuple):
@@ -20,6 +20,17 @@ class Function(NamedTuple):
     gives_rows: bool
     run: Callable[..., Any]
     is_offered: Callable[..., Any]
+
+
+class RankedRows(int):
+    """A set of rows that `hop` lists in the order of its `places`, each a set of rows."""
+
+    places: Sequence[int]
+
+    def __new__(cls, places: Sequence[int]) -> "RankedRows":
+        rows = super().__new__(cls, union(places))
+        rows.places = places
+        return rows
 
 
 ACCEPTED = {
@@ -33,7 +44,7 @@ ACCEPTED = {
 """The kinds of each parameter."""
 
 
-def _always(*_: Any) -> bool:
+def always(*_: Any) -> bool:
     return True
 
 
@@ -41,11 +52,11 @@ def _several(table: Table, rows: int) -> bool:
     return has_several(rows)
 
 
-def _several_with(table: Table, rows: int, view: View) -> bool:
+def several_with(table: Table, rows: int, view: View) -> bool:
     return has_several(rows) and rows & view.present != 0
 
 
-def _some_with(table: Table, rows: int, view: View) -> bool:
+def some_with(table: Table, rows: int, view: View) -> bool:
     return rows & view.present != 0
 
 
@@ -72,11 +83,12 @@ def _listing(choose: Callable[[View, int], int], parameters: str) -> Function:
     def run(table: Table, rows: int, view: View) -> Values:
         return _hop(table, choose(view, rows), view)
 
-    return Function(parameters, False, run, _several_with)
+    return Function(parameters, False, run, several_with)
 
 
 def _hop(table: Table, rows: int, view: View) -> Values:
-    return Values(view.kind, tuple(dict.fromkeys(view.at(rows))))
+    places = rows.places if isinstance(rows, RankedRows) else (rows,)
+    return Values(view.kind, tuple(dict.fromkeys(v for place in places for v in view.at(place))))
 
 
 def _next(table: Table, rows: int) -> int:
@@ -91,17 +103,17 @@ def _shift(run: Callable[[Table, int], int]) -> Function:
     return Function("R", True, run, lambda table, rows: rows != table.all_rows and run(table, rows))
 
 
-def _num(number: float) -> Values:
-    return Values("num", (float(number),))
+def number(value: float) -> Values:
+    return Values("num", (float(value),))
 
 
 def _average(table: Table, rows: int, view: View) -> Values:
     numbers = view.at(rows)
-    return _num(fsum(numbers) / len(numbers))
+    return number(fsum(numbers) / len(numbers))
 
 
 def _diff(table: Table, first: int, second: int, view: View) -> Values:
-    return _num(round(abs(view.values[lowest_row(first)] - view.values[lowest_row(second)]), 9))
+    return number(round(abs(view.values[lowest_row(first)] - view.values[lowest_row(second)]), 9))
 
 
 def _can_diff(table: Table, first: int, second: int, view: View) -> bool:
@@ -117,7 +129,7 @@ LISTED_ROWS: dict[str, Callable[[View, int], int]] = {
 """Of the functions whose result is in cells: the rows of those cells."""
 
 FUNCTIONS: dict[str, Function] = {
-    "hop": Function("RC", False, _hop, _some_with),
+    "hop": Function("RC", False, _hop, some_with),
     "filter_eq": _filter(operator.eq),
     "filter_not_eq": _filter(operator.eq, keeps=False),
     "filter_greater": _filter(operator.gt),
@@ -126,19 +138,19 @@ FUNCTIONS: dict[str, Function] = {
     "filter_le": _filter(operator.le),
     "filter_str_contain_any": _filter(operator.contains),
     "filter_str_contain_not_any": _filter(operator.contains, keeps=False),
-    "argmax": Function("RO", True, lambda _, rows, view: view.highest(rows), _several_with),
-    "argmin": Function("RO", True, lambda _, rows, view: view.lowest(rows), _several_with),
+    "argmax": Function("RO", True, lambda _, rows, view: view.highest(rows), several_with),
+    "argmin": Function("RO", True, lambda _, rows, view: view.lowest(rows), several_with),
     "first": Function("R", True, lambda _, rows: rows & -rows, _several),
     "last": Function("R", True, lambda _, rows: 1 << rows.bit_length() - 1, _several),
     "next": _shift(_next),
     "previous": _shift(_previous),
     "same": Function("RC", True, lambda _, row, c: c.alike(lowest_row(row)) & ~row, _one_with),
-    "count": Function("R", False, lambda _, rows: _num(rows.bit_count()), _always),
+    "count": Function("R", False, lambda _, rows: number(rows.bit_count()), always),
     "maximum": _listing(View.highest, "RO"),
     "minimum": _listing(View.lowest, "RO"),
     "mode": _listing(View.commonest, "RC"),
-    "sum": Function("RN", False, lambda _, rows, view: _num(fsum(view.at(rows))), _several_with),
-    "average": Function("RN", False, _average, _several_with),
+    "sum": Function("RN", False, lambda _, rows, view: number(fsum(view.at(rows))), several_with),
+    "average": Function("RN", False, _average, several_with),
     "diff": Function("RRN", False, _diff, _can_diff),
 }
 
@@ -151,13 +163,13 @@ def _by_gaps(keeps_filled: bool) -> Function:
 
 
 def _count_distinct(table: Table, rows: int, view: View) -> Values:
-    return _num(len(set(view.at(rows & view.filled))))
+    return number(len(set(view.at(rows & view.filled))))
 
 
 EXTENSIONS: dict[str, Function] = {
     "filter_filled": _by_gaps(keeps_filled=True),
     "filter_blank": _by_gaps(keeps_filled=False),
-    "count_distinct": Function("RC", False, _count_distinct, _several_with),
+    "count_distinct": Function("RC", False, _count_distinct, several_with),
 }
 """Ours. The paper has none of them."""
 

@@ -4,12 +4,11 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from math import isclose
 
-from lit_rl.systems.mapo.types import NO_TOKEN
 from lit_rl.text.answers import TOLERANCE, Item, distinct_items, items_match, read_item
 
+from .everyday_functions import BEST_GROUPS, EACH_GROUP, VERDICTS
 from .functions import LISTED_ROWS
 from .language import BUILTINS, TOKEN
-from .problem import FIRST_VIEW
 from .quantities import canonical, plain_number, spell
 from .search import Chain, Enumerator, Operation
 from .views import View
@@ -50,41 +49,46 @@ def rewarded(search: Enumerator, goal: Goal) -> Iterator[tuple[Operation, ...]]:
     number = items[0].number if len(items) == 1 else None
     holding = {
         token: view.where(flags)
-        for token, view in enumerate(views, FIRST_VIEW)
+        for token, view in enumerate(views, search.problem.first_view)
         if any(flags := _holding(view, items))
     }
 
     def is_right(chain: Chain, step: Operation) -> bool:
         if step.function == TOKEN["hop"]:
-            present = chain.rows & views[step.column - FIRST_VIEW].present
+            present = chain.rows & search.problem.view(step.column).present
             if present & ~holding[step.column]:
                 return False
         elif BUILTINS[step.function] in LISTED_ROWS:
             if not chain.rows & holding[step.column]:
                 return False
-        elif step.column == NO_TOKEN and chain.rows.bit_count() != number:
+        elif step.function == TOKEN["count"] and chain.rows.bit_count() != number:
             return False
         if not (arguments := search.arguments(chain, step)):
             return False
         result = search.run(step, arguments)
-        if result.kind == "num" and abs(result.items[0] - number) > 2 * TOLERANCE:
+        is_number = result.kind == "num" and isinstance(result.items[0], float)
+        if is_number and abs(result.items[0] - number) > 2 * TOLERANCE:
             return False
         return goal.matches(result.texts)
 
-    endings = [
-        step
-        for step in search.endings
-        if (
-            step.column in holding if BUILTINS[step.function] in LISTED_ROWS else number is not None
-        )
-    ]
+    def may_be_right(step: Operation) -> bool:
+        name = BUILTINS[step.function]
+        if name in LISTED_ROWS or name in BEST_GROUPS:
+            return step.column in holding
+        if name in VERDICTS:
+            return [item.text for item in items] in (["yes"], ["no"])
+        return len(items) > 1 if name in EACH_GROUP else number is not None
+
+    endings, differences = (
+        [*filter(may_be_right, s)] for s in (search.endings, search.differences)
+    )
     by_rows: dict[int, list[Operation]] = {}
     for chain in search.chains if endings else ():
         if chain.rows not in by_rows:
             by_rows[chain.rows] = [step for step in endings if is_right(chain, step)]
         yield from ((*chain.steps, step) for step in by_rows[chain.rows])
-    for chain in search.pairs if number is not None else ():
-        yield from ((*chain.steps, step) for step in search.differences if is_right(chain, step))
+    for chain in search.pairs if differences else ():
+        yield from ((*chain.steps, step) for step in differences if is_right(chain, step))
 
 
 def _holding(view: View, items: Sequence[Item]) -> list[bool]:

@@ -9,7 +9,7 @@ from lit_rl.systems.mapo.types import CLOSE, END, NO_TOKEN, OPEN, Tokens
 from .features import BIT, PAPER_FEATURES, TIME_ORDERS, fit_features, result_features
 from .functions import ACCEPTED, Function
 from .language import ALL_ROWS
-from .problem import FIRST_VIEW, TableProblem, Value
+from .problem import TableProblem, Value
 from .views import Values, has_several, union
 
 Call = Tokens
@@ -152,9 +152,9 @@ class Draft:
         function, *given = self.call
         is_last = len(self.call) == len(problem.language.functions[function].parameters)
         columns = {
-            problem.table.views[call[-1] - FIRST_VIEW].column
+            problem.view(call[-1]).column
             for call in self.calls
-            if FIRST_VIEW <= call[-1] < problem.first_entity
+            if problem.first_view <= call[-1] < problem.first_entity
         }
         for token in self.valid:
             value = values[token]
@@ -169,9 +169,7 @@ class Draft:
                     bits = fit_features(problem, function, token, NO_TOKEN)
                 else:
                     bits = fit_features(problem, function, given[-1], token)
-                    bits |= BIT["reused"] * (
-                        problem.table.views[token - FIRST_VIEW].column in columns
-                    )
+                    bits |= BIT["reused"] * (problem.view(token).column in columns)
                 bits |= BIT["covered"] * (problem.spans[token] & self.covered != 0)
             if is_last:
                 bits |= result_features(problem, function, [*(values[t] for t in given), value])

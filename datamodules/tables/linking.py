@@ -7,6 +7,7 @@ from typing import get_args
 from lit_rl.systems.mapo.types import Constant, LinkedQuestion
 
 from .entities import LinkedEntity, Origin
+from .lexicon import fits_question_word
 from .problem import TableProblem
 from .table import Table
 from .triggers import COMPARATIVE, SUPERLATIVE, degree
@@ -22,6 +23,8 @@ _COLUMN = """leftmost leftmost_text all_different few_different only_view has_nu
     holds_cell holds_list""".split()
 _ENTITY = "list long unplaced one_row in_one_column names_column stop_word inside_other".split()
 CONSTANT_FEATURES = [*_KINDS, *_COLUMN, *_ENTITY, *get_args(Origin)]
+EVERYDAY_CONSTANT_FEATURES = "flags repeats named_outright fits_question_word range".split()
+EVERYDAY_WORD_FEATURES = "unlinked hints_column names_measure".split()
 
 _DIRECTIONS = [
     frozenset(words.split())
@@ -42,6 +45,9 @@ def bits(flags: Iterable[object]) -> int:
 def link(problem: TableProblem) -> LinkedQuestion:
     """With the paper's features, a word is only in the table or not, and a constant of a kind."""
     words = _word_features(problem)
+    if problem.language.is_everyday:
+        more = _everyday_word_features(problem)
+        words = [a | b << len(WORD_FEATURES) for a, b in zip(words, more, strict=True)]
     constants = [*_columns(problem), *(_entity(problem, entity) for entity in problem.entities)]
     if problem.language.features == "paper":
         words = [features & 1 for features in words]
@@ -77,7 +83,7 @@ def _word_features(problem: TableProblem) -> list[int]:
                 word in headers,
                 *(span >> place & 1 for span in spans),
                 degree(token) == SUPERLATIVE,
-                degree(token) == COMPARATIVE,
+                degree(token, problem.language.is_everyday) == COMPARATIVE,
                 token != word and token.endswith("s"),
                 *(span >> place & 1 for span in later),
                 *(token in direction for direction in _DIRECTIONS),
@@ -87,11 +93,25 @@ def _word_features(problem: TableProblem) -> list[int]:
     ]
 
 
+def _everyday_word_features(problem: TableProblem) -> Iterator[int]:
+    views = [*enumerate(problem.table.views, problem.first_view)]
+    linked, hinting = union(problem.spans), union(problem.spans[token] for token, _ in views)
+    measures = union(
+        problem.spans[token]
+        for token, view in views
+        if view.kind == "number" and not view.has_years
+    )
+    for place, word in enumerate(problem.words):
+        is_unlinked = word not in STOP_WORDS and not linked >> place & 1
+        yield bits((is_unlinked, hinting >> place & 1, measures >> place & 1))
+
+
 def _columns(problem: TableProblem) -> Iterator[Constant]:
     table, mentions = problem.table, problem.mentions
     named = union(mention.words for mention in mentions)
     asking = bits(word in _ASKING for word in problem.words)
     asking &= -asking
+    times = {view.column for view in table.views if view.kind == "date" or view.has_years}
     for number, (view, fixed) in enumerate(zip(table.views, _view_features(table), strict=True)):
         words, matched, share, is_phrase = mentions[view.column]
         held = [entity for entity in problem.entities if number in entity.rows]
@@ -108,7 +128,16 @@ def _columns(problem: TableProblem) -> Iterator[Constant]:
             any(entity.is_list for entity in held),
         )
         features = fixed | bits(flags) << CONSTANT_FEATURES.index("named")
-        yield Constant(table.header_words[view.column], words, features)
+        name = table.header_words[view.column]
+        if problem.language.is_everyday:
+            is_outright = not {*name}.difference(STOP_WORDS).isdisjoint(problem.words)
+            is_time = view.column in times
+            fits = (is_time or view.kind == "string") and fits_question_word(
+                problem.words, name, is_time
+            )
+            more = view.flags, view.has_repeats, is_outright, fits
+            features |= bits(more) << len(CONSTANT_FEATURES)
+        yield Constant(name, words, features)
 
 
 @lru_cache(maxsize=1 << 12)
@@ -165,4 +194,5 @@ def _entity(problem: TableProblem, entity: LinkedEntity) -> Constant:
         *(entity.origin == origin for origin in get_args(Origin)),
     )
     kind = 1 << _KINDS.index(entity.values.kind)
+    kind |= entity.is_range << len(CONSTANT_FEATURES) + EVERYDAY_CONSTANT_FEATURES.index("range")
     return Constant((), span, kind | bits(flags) << len(_KINDS) + len(_COLUMN))

@@ -1,23 +1,22 @@
 """A question linked to a table: the constants that its programs may use."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 from lit_rl.systems.mapo.types import MOST_WORDS
 
-from .entities import find_entities
+from .entities import find_entities, find_ranges, find_zeros
 from .functions import ACCEPTED
-from .language import ALL_ROWS, BUILTINS, Language
+from .language import ALL_ROWS, Language
+from .lexicon import CURRENCIES, UNITS, Leaning, asking_words, leaning
 from .table import Table
 from .triggers import triggered
 from .views import Values, View
-from .wording import STOP_WORDS, are_akin, stem, tokens
+from .wording import STOP_WORDS, are_akin, root, spelled_out, stem, tokens
 
 Value = int | Values | View
-
-FIRST_VIEW = len(BUILTINS)
 
 _SHORT_FOR = {"w": "win", "l": "loss", "no": "number", "#": "number", "%": "percentage"}
 _HINTS = {
@@ -60,13 +59,21 @@ class TableProblem:
 
     def __init__(self, question: str, table: Table, language: Language) -> None:
         self.question, self.table, self.language = question, table, language
-        self.tokens = [] if language.features == "blind" else tokens(question)[:MOST_WORDS]
+        text = (
+            spelled_out(question, table.text, table.header_words)
+            if language.is_everyday
+            else question
+        )
+        self.tokens = [] if language.features == "blind" else tokens(text)[:MOST_WORDS]
         self.words = tuple(map(stem, self.tokens))
-        self.triggers = triggered(self.tokens)
-        self.entities = find_entities(question, self.words, table)
-        self.first_entity = FIRST_VIEW + len(table.views)
+        self.triggers = triggered(self.tokens, language.is_everyday)
+        self.entities = find_entities(text, self.words, table)
+        if language.is_everyday:
+            self.entities += [*find_ranges(self.words, self.entities), *find_zeros(self.words)]
+        self.first_view = len(language.builtins)
+        self.first_entity = self.first_view + len(table.views)
         self.values: list[Value] = [
-            *[table.all_rows] * FIRST_VIEW,
+            *[table.all_rows] * self.first_view,
             *table.views,
             *(entity.values for entity in self.entities),
         ]
@@ -75,7 +82,7 @@ class TableProblem:
     @cached_property
     def typed(self) -> dict[str, list[int]]:
         """By each kind of parameter, the constants that fit it."""
-        views = [*enumerate((view.kind for view in self.table.views), FIRST_VIEW)]
+        views = [*enumerate((view.kind for view in self.table.views), self.first_view)]
         entities = [*enumerate((entity.values.kind for entity in self.entities), self.first_entity)]
         return {"R": [ALL_ROWS]} | {
             letter: [t for t, kind in (entities if letter in "VS" else views) if kind in kinds]
@@ -85,13 +92,39 @@ class TableProblem:
     @cached_property
     def mentions(self) -> list[ColumnMention]:
         """Of each column."""
-        return [_mention(name, self.words) for name in self.table.header_words]
+        found = [_mention(name, self.words) for name in self.table.header_words]
+        if self.language.is_everyday:
+            names = self._column_words
+            taken = {word for name in names for word in name}
+            found = [_widened(*pair, self.words, taken) for pair in zip(found, names, strict=True)]
+        return found
+
+    @cached_property
+    def leanings(self) -> dict[int, Leaning]:
+        """By the token of each view of numbers or dates."""
+        names = self._column_words
+        return {
+            token: leaning(self.tokens, names[view.column], view.kind == "date" or view.has_years)
+            for token, view in enumerate(self.table.views, self.first_view)
+            if view.kind != "string"
+        }
+
+    @cached_property
+    def _column_words(self) -> list[tuple[str, ...]]:
+        """With a unit for the sign of a currency."""
+        return [
+            (*words, *(unit for sign, unit in CURRENCIES.items() if sign in name))
+            for name, words in zip(self.table.header, self.table.header_words, strict=True)
+        ]
+
+    def view(self, token: int) -> View:
+        return self.table.views[token - self.first_view]
 
     @cached_property
     def spans(self) -> list[int]:
         """By token, up to the results: the words that stand for it."""
         return [
-            *(self.triggers.get(token, 0) for token in range(FIRST_VIEW)),
+            *(self.triggers.get(token, 0) for token in range(self.first_view)),
             *(self.mentions[view.column].words for view in self.table.views),
             *(entity.span for entity in self.entities),
         ]
@@ -118,7 +151,8 @@ class TableProblem:
         results = (f"v{number}" for number in range(self.language.expressions))
         counts: Counter[str] = Counter()
         names = []
-        for name in (*BUILTINS, *columns, *(entity.name for entity in self.entities), *results):
+        entities = (entity.name for entity in self.entities)
+        for name in (*self.language.builtins, *columns, *entities, *results):
             counts[name] += 1
             names.append(name if counts[name] == 1 else f"{name}#{counts[name]}")
         return tuple(names)
@@ -141,3 +175,23 @@ def _mention(name: Sequence[str], words: Sequence[str]) -> ColumnMention:
         )
         found, matched = found | places, matched + bool(places)
     return ColumnMention(found, matched, matched / max(len(parts), 1), False)
+
+
+def _widened(
+    mention: ColumnMention, name: Sequence[str], words: Sequence[str], taken: Collection[str]
+) -> ColumnMention:
+    """By the lexicon, and other forms of its words. One `taken` by a header is no synonym."""
+    if mention.is_phrase:
+        return mention
+    parts = [part for part in name if part not in STOP_WORDS]
+    found, matched = mention.words, 0
+    for part in parts:
+        asking, base = asking_words(part), root(part)
+        places = sum(
+            1 << place
+            for place, word in enumerate(words)
+            if root(word) == base or (word in asking and word not in taken)
+        )
+        found, matched = found | places, matched + bool(places)
+    share = min(matched / max(sum(part not in UNITS for part in parts), 1), 1.0)
+    return ColumnMention(found, max(matched, mention.matched), max(share, mention.share), False)

@@ -7,18 +7,26 @@ from lit_rl.core.errors import require
 from lit_rl.core.records import Spec
 from lit_rl.systems.mapo.types import ProgramSpec
 
-from .candidates import TRAIT_COUNT
-from .features import CHOICE_FEATURES
-from .language import BUILTINS
-from .linking import CONSTANT_FEATURES, WORD_FEATURES
+from .candidates import trait_offsets
+from .features import CHOICE_FEATURES, EVERYDAY_CHOICE_FEATURES
+from .language import Language
+from .linking import (
+    CONSTANT_FEATURES,
+    EVERYDAY_CONSTANT_FEATURES,
+    EVERYDAY_WORD_FEATURES,
+    WORD_FEATURES,
+)
 
-FIXED_FIELDS: dict[str, Any] = {
-    "builtins": list(BUILTINS),
-    "word_features": WORD_FEATURES,
-    "constant_features": CONSTANT_FEATURES,
-    "choice_features": CHOICE_FEATURES,
-    "traits": TRAIT_COUNT,
-}
+
+def fixed_fields(language: Language) -> dict[str, Any]:
+    """Those of the spec that no data changes."""
+    return {
+        "builtins": list(language.builtins),
+        "word_features": WORD_FEATURES + EVERYDAY_WORD_FEATURES * language.is_everyday,
+        "constant_features": CONSTANT_FEATURES + EVERYDAY_CONSTANT_FEATURES * language.is_everyday,
+        "choice_features": CHOICE_FEATURES + EVERYDAY_CHOICE_FEATURES * language.is_everyday,
+        "traits": trait_offsets(language)[-1],
+    }
 
 
 def checked_spec(spec: Spec, owner: str) -> ProgramSpec:
@@ -26,5 +34,5 @@ def checked_spec(spec: Spec, owner: str) -> ProgramSpec:
     refusal = f"{owner} does not answer questions about tables"
     require(ProgramSpec.fits(spec), refusal)
     tables = ProgramSpec.of(spec)
-    require(tables == replace(tables, **FIXED_FIELDS), refusal)
+    require(tables == replace(tables, **fixed_fields(Language(**tables.language))), refusal)
     return tables

@@ -1,7 +1,7 @@
 """A table, and the views that each of its columns gets."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cache, cached_property
 
 from lit_rl.core.digests import digest, plain_form
@@ -26,10 +26,18 @@ class Table:
     Args:
         kinds: `text` or `real` for each column, which then has that one view. By default a column
             has a view of each kind of value that a fifth of its cells hold.
+        mixed_currencies: The columns whose amounts do not compare.
     """
 
-    def __init__(self, header: Sequence[str], rows: Grid, kinds: Sequence[str] = ()) -> None:
+    def __init__(
+        self,
+        header: Sequence[str],
+        rows: Grid,
+        kinds: Sequence[str] = (),
+        mixed_currencies: Collection[int] = (),
+    ) -> None:
         self.header, self.rows, self.kinds = header, rows, kinds
+        self.mixed_currencies = mixed_currencies
         self.all_rows = (1 << len(rows)) - 1
 
     @cached_property

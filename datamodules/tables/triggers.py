@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
+from .everyday_functions import VERDICTS
 from .language import TOKEN
+from .lexicon import COMPARATIVES
 
 _COMPARATIVES = frozenset(
     """more less fewer higher lower greater larger smaller bigger longer shorter taller older
@@ -37,27 +39,75 @@ _WORDS = {
     " preceded precedes preceding behind ahead under succeeded previously then later second",
     "same": "same tie tied ties equal also share shared shares as other another like",
 }
-_FUNCTIONS: dict[str, list[int]] = {}
-for _names, _words in _WORDS.items():
-    for _word in _words.split():
-        _FUNCTIONS.setdefault(_word, []).extend(map(TOKEN.__getitem__, _names.split()))
+_DENIAL = "not no non without never don doesn didn isn aren wasn weren hasn haven cannot t lack"
+_EVERYDAY_WORDS = {
+    "argmax argmin": "range spread win won winner winning favourite favorite",
+    "maximum minimum": "first last",
+    "diff": "range spread beat margin differ ahead behind drop rise change gain",
+    "mode": "-est more usually mostly",
+    "nth_highest nth_lowest": "second third fourth 2nd 3rd 4th",
+    "filter_ge": "onward onwards plus up no",
+    "filter_le": "by max no up",
+    "filter_not_eq filter_str_contain_not_any": f"{_DENIAL} neither exclude ignoring but",
+    "filter_no filter_blank": f"{_DENIAL} nothing nobody yet still",
+    "sum": "add adding added up cumulative",
+    "average average_by highest_average lowest_average": "average averaged mean avg typical"
+    " typically",
+    "filter_between": "between from range to",
+    "above_average below_average": "average mean avg",
+    "nth_highest nth_lowest top bottom highest_sum lowest_sum": f"{_EXTREME} worst",
+    "median": "median middle",
+    "percentage percentage_within percentage_of_sum": "percentage percent % share proportion"
+    " fraction portion",
+    "diff_count": "more fewer less difference",
+    "rarest": "least fewest fewer less rarest smallest lowest",
+    "sum_by average_by count_by": "each per by every breakdown down tally",
+}
+_AUXILIARIES = frozenset("is are was were do does did has have had can will if whether".split())
+_OPEN_QUESTIONS = frozenset("what which who whose how when where why list name show count".split())
+
+
+def _by_word(*lists: dict[str, str]) -> dict[str, list[int]]:
+    functions: dict[str, list[int]] = {}
+    for names, words in (pair for each in lists for pair in each.items()):
+        for word in words.split():
+            functions.setdefault(word, []).extend(map(TOKEN.__getitem__, names.split()))
+    return functions
+
+
+_FUNCTIONS = {False: _by_word(_WORDS), True: _by_word(_WORDS, _EVERYDAY_WORDS)}
 
 NEED_NONE = frozenset(TOKEN[name] for name in ("hop", "filter_eq", "filter_str_contain_any"))
 
 
 @lru_cache(maxsize=1 << 14)
-def degree(token: str) -> str:
+def degree(token: str, is_everyday: bool = False) -> str:
     """`SUPERLATIVE`, `COMPARATIVE` or nothing. Word lists stand in for a tagger."""
     is_regular = token.endswith("est") and token not in _NO_SUPERLATIVES
     if is_regular or token in ("most", "least", "worst"):
         return SUPERLATIVE
-    return COMPARATIVE if token in _COMPARATIVES else ""
+    return COMPARATIVE * (token in _COMPARATIVES or (is_everyday and token in COMPARATIVES))
 
 
-def triggered(tokens: Sequence[str]) -> dict[int, int]:
+def triggered(tokens: Sequence[str], is_everyday: bool) -> dict[int, int]:
     """By each function's token, the set of the question's words that call for it."""
     found: dict[int, int] = {}
+    by_word = _FUNCTIONS[is_everyday]
     for place, token in enumerate(tokens):
-        for function in (*_FUNCTIONS.get(token, ()), *_FUNCTIONS.get(degree(token), ())):
+        for function in (*by_word.get(token, ()), *by_word.get(degree(token, is_everyday), ())):
             found[function] = found.get(function, 0) | 1 << place
+    if is_everyday and (opening := _yes_or_no_opening(tokens)):
+        graded = found.get(TOKEN["maximum"], 0)
+        for name in VERDICTS:
+            found[TOKEN[name]] = opening | graded * (name not in ("exists", "is_all"))
     return found
+
+
+def _yes_or_no_opening(tokens: Sequence[str]) -> int:
+    """The word that makes it such a question, as a set. `Can you` and `do you` do not."""
+    for place, token in enumerate(tokens):
+        if token in _OPEN_QUESTIONS:
+            break
+        if token in _AUXILIARIES and "you" not in tokens[place + 1 : place + 2]:
+            return 1 << place
+    return 0

@@ -64,7 +64,7 @@ def read_questions(
         table_path = path.parent / str(name).replace("\\", "/") if name else table
         if table_path is None:
             raise UserError(f"{path}, {place}: names no table: add that column, or --data.table")
-        found, _, _, respelled, _ = read(table_path)
+        found, _, _, respelled = read(table_path)
         cells = [] if answer is None else _items(answer, found, f"{path}, {place}")
         goal = Goal([cell if found.holds(cell) else respelled(cell) for cell in cells])
         key, text = str(name or table_path.name), respelled(str(text))

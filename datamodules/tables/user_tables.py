@@ -21,8 +21,6 @@ class UserTable(NamedTuple):
     """What was left out, or taken for granted."""
     respelled: Callable[[str], str]
     """Of a question or an answer."""
-    mixed_currencies: set[int]
-    """The columns whose amounts do not compare."""
 
 
 class Reader(NamedTuple):
@@ -48,11 +46,10 @@ class Reader(NamedTuple):
             )
             sheet = _only(sheet, sorted({*range(len(sheet.rows))}.difference(totals)))
         return UserTable(
-            Table(sheet.header, sheet.rows),
+            Table(sheet.header, sheet.rows, mixed_currencies=currencies),
             sheet.lines,
             sheet.notes,
             lambda text: in_units(respell_text(text, followed)),
-            currencies,
         )
 
 

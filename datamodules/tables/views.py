@@ -16,10 +16,14 @@ Kind = Literal["string", "number", "date", "num"]
 Relation = Callable[[Any, Any], bool]
 
 _MOST_KEPT, _FEW_ROWS = 256, 48
+_FLAGS = {
+    True: frozenset({"yes", "y", "true", "\u2713", "\u2714", "1"}),
+    False: frozenset({"no", "n", "false", "\u2717", "\u2718", "0"}),
+}
 
 
 class Values(NamedTuple):
-    """A list. No function takes one of the kind `num`."""
+    """A list. No function takes one of the kind `num`, which is worked out and in no cell."""
 
     kind: Kind
     items: tuple[Any, ...]
@@ -83,6 +87,25 @@ class View:
         if self.kind != "string":
             return self.present
         return self.where([text.lower() not in BLANKS for text in self.distinct])
+
+    @cached_property
+    def flags(self) -> dict[bool, int]:
+        """The rows that say yes, and those that say no; or those above 0, and those at it.
+
+        Empty if any cell says something else.
+        """
+        if self.kind == "number" and self.distinct[0] == 0:
+            return {flag: self.where([(n > 0) == flag for n in self.distinct]) for flag in _FLAGS}
+        if len(self.distinct) > 8:
+            return {}
+        texts = [spell(value).lower() for value in self.distinct]
+        if {*texts} - BLANKS - _FLAGS[True] - _FLAGS[False]:
+            return {}
+        return {flag: self.where([text in _FLAGS[flag] for text in texts]) for flag in _FLAGS}
+
+    @property
+    def has_repeats(self) -> bool:
+        return 1 < len(self.distinct) < self.present.bit_count()
 
     @cached_property
     def trend(self) -> int:

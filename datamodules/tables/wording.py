@@ -26,6 +26,17 @@ _LETTERS = str.maketrans(
     {"\u2019": "'", "\u00f8": "o", "\u0142": "l", "\u0111": "d", "\u0131": "i", "\u00e6": "ae"}
     | dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", "-")
 )
+_SIGNS = {">=": "at least", "<=": "at most", "!=": "not", ">": "over", "<": "under"} | {
+    "\u2265": "at least",
+    "\u2264": "at most",
+}
+_MONEY = {"$": "dollars", "\u20ac": "euros", "\u00a3": "pounds"}
+_PRICE = re.compile(rf"([{''.join(_MONEY)}]) ?(\d+(?:[.,]\d+)*\w*(?: (?:thousand|[mb]illion))?)")
+_DENIED = re.compile(r"\b[Uu]n([a-z]{3,})")
+_SIGN = re.compile("|".join(_SIGNS))
+_SUFFIXES = {"k": 1e3, "K": 1e3, "M": 1e6, "bn": 1e9}
+_SUFFIXED = re.compile(rf"(?<![\w.,])(\d{{1,9}}(?:\.\d+)?)({'|'.join(_SUFFIXES)})\b")
+_ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|er|or|ion|ment|al|e)$")
 _SAME = {month[:3]: month for month in MONTHS} | {
     "sept": "september",
     "won": "win",
@@ -48,6 +59,30 @@ def tokens(text: str) -> list[str]:
     ['nunez', '60,000', 'at', '3:45']
     """
     return _tokens(text.replace("\n", " "))
+
+
+def spelled_out(question: str, cells: str, names: Sequence[Sequence[str]]) -> str:
+    """With words for signs, digits for `50k`, and `not` for the `un` before a column's name.
+
+    What the table's `cells`, or its columns' `names`, have as it is stays so.
+
+    >>> spelled_out("unpaid and>=$50k?", "", [["paid"]])
+    'not paid and at least 50000 dollars?'
+    """
+    headers = {word for name in names for word in name}
+
+    def denied(match: re.Match[str]) -> str:
+        word, rest = (stem(part.lower()) for part in match.group(0, 1))
+        is_denial = rest in headers and word not in headers and phrase([word]) not in cells
+        return f"not {match[1]}" if is_denial else match[0]
+
+    def digits(match: re.Match[str]) -> str:
+        is_cell = phrase([match[0].lower()]) in cells
+        return match[0] if is_cell else f"{float(match[1]) * _SUFFIXES[match[2]]:.15g}"
+
+    question = _DENIED.sub(denied, question)
+    question = _PRICE.sub(lambda price: f"{price[2]} {_MONEY[price[1]]}", question)
+    return _SUFFIXED.sub(digits, _SIGN.sub(lambda sign: f" {_SIGNS[sign[0]]} ", question))
 
 
 def stems(text: str) -> list[str]:
@@ -87,6 +122,11 @@ def are_akin(first: str, second: str) -> bool:
     """Whether two stems begin alike, as `directed` and `director` do."""
     shared = max(4, min(len(first), len(second)) - 2)
     return first[:shared] == second[:shared] and len(first) > 3 and first.isalpha()
+
+
+def root(word: str) -> str:
+    """The same for `rated` and `rating`, or `arrive` and `arrival`."""
+    return _ENDING.sub("", word)
 
 
 def _tokens(text: str) -> list[str]:

@@ -24,6 +24,7 @@ HELP = {
     "imrc/*": [],
     "brain-coder/*": [],
     "mapo/*-ranker": ["enumerated_programs"],
+    "mapo/everyday": ["enumerated_programs"],
     "mapo/script": ["enumerated_programs"],
     "mapo/*": [],
     **{name: ["true_prior"] for name in BAYESIAN},

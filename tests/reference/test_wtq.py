@@ -90,7 +90,7 @@ def test_the_search_covers_74_percent(root):
 @pytest.mark.parametrize(
     ("count", "tolerance"), [(200, 0.09), pytest.param(4344, 0.003, marks=pytest.mark.slow)]
 )
-@pytest.mark.parametrize("name", ["zoo:mapo/wtq", "zoo:mapo/wtq-ranker"])
+@pytest.mark.parametrize("name", ["zoo:mapo/wtq", "zoo:mapo/wtq-ranker", "zoo:mapo/everyday"])
 def test_a_zoo_agent_reproduces_its_listed_score(cli, root, name, count, tolerance):
     given = f"--data.root={root}", f"--data.test_tasks={count}"
     cli("test", "--ckpt_path", name, *given, "--run_dir=run")

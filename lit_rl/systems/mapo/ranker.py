@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any, ClassVar, NamedTuple
 
@@ -18,6 +19,7 @@ from lit_rl.loop.optimising import GradientAgent, OptimizerChoice, SchedulerChoi
 from lit_rl.losses import memory_loss
 from lit_rl.losses.programs import Objective
 from lit_rl.replay import FreshBuffer
+from lit_rl.systems.mapo.calibration import PlattScaling
 from lit_rl.systems.mapo.encoder import ProgramEncoder, Sizes
 from lit_rl.systems.mapo.scorer import ProgramScorer
 from lit_rl.systems.mapo.types import (
@@ -31,7 +33,7 @@ from lit_rl.systems.mapo.types import (
 )
 from lit_rl.systems.mapo.voting import Proposal, decision
 
-_CHUNK = 4096
+_CHUNK, _SHARE = 4096, "uncalibrated"
 
 
 class ProgramRanker(GradientAgent):
@@ -39,6 +41,9 @@ class ProgramRanker(GradientAgent):
 
     It sees each program's result, so `enumerated_programs` is its privileged information. The
     objectives are those of MAPO (Liang et al., 2018): https://arxiv.org/abs/1807.02322
+
+    In the `everyday` dialect it also scores giving no answer, and each validation of a fit
+    calibrates the probability of its answers.
 
     Args:
         objective: One of `ProgramWriter`'s but reinforce. The right programs are the memory.
@@ -75,6 +80,7 @@ class ProgramRanker(GradientAgent):
         self.right, self.wrong = right, wrong
         tables = ProgramSpec.of(spec)
         self.encoder, self.scorer = ProgramEncoder(tables, sizes), ProgramScorer(tables, sizes)
+        self.calibration = PlattScaling() if tables.may_decline else None
         self.training_aids = tables.search_aids
         self.streams = {"shortlists": Stream(_Adder(), FreshBuffer(), 1, _Shortlists.collate)}
 
@@ -96,6 +102,13 @@ class ProgramRanker(GradientAgent):
         loss = memory_loss(log_probs, batch.verdicts > 0, self.objective, self.least_weight).mean()
         self.record(loss=loss.item())
         return loss
+
+    def on_validation_epoch_end(self) -> None:
+        if self.calibration and self.trainer.state.fn == "fit":
+            shares = [episode.notes[_SHARE][0] for episode in self.evaluated]
+            scores = [episode.outcome["score"] for episode in self.evaluated]
+            self.calibration.fit(torch.tensor(shares), torch.tensor(scores))
+        super().on_validation_epoch_end()
 
     def log_probs(
         self, questions: Sequence[LinkedQuestion], lists: Sequence[EnumeratedPrograms]
@@ -140,7 +153,8 @@ class _Ranking(Actor[Choice, str]):
             for row, log_probs in enumerate(agent.log_probs(questions, lists)):
                 order, programs = np.argsort(-log_probs, kind="stable"), lists[row]
                 proposals = []
-                for number in order[: 1 if collects else agent.votes].tolist():
+                runnable = order[programs.steps.any(axis=1)[order]]
+                for number in runnable[: 1 if collects else agent.votes].tolist():
                     text = questions[row].spell(programs.tokens(number))
                     answer = () if collects else programs.answer(number)
                     proposals.append(Proposal(text, answer, float(log_probs[number])))
@@ -151,7 +165,12 @@ class _Ranking(Actor[Choice, str]):
         return Percept(views if self._collects else None)
 
     def act(self, state: Any, rows: Array, rngs: RowGenerators) -> Decision[str]:
-        return decision([state[row] for row in rows])
+        voted = decision([state[row] for row in rows])
+        if self._collects or not (calibration := self._agent.calibration):
+            return voted
+        shares = voted.notes["probability"]
+        probabilities = calibration(torch.tensor(shares)).tolist()
+        return replace(voted, notes={"probability": probabilities, _SHARE: shares})
 
     def _shortlist(
         self, candidates: EnumeratedPrograms, order: Array, is_right: Array

@@ -53,7 +53,13 @@ class ProgramSpec(WordSpec):
     @property
     def search_aids(self) -> frozenset[str]:
         """The privileged information in the enumerator's rewarded programs."""
-        return frozenset([REWARDED_PROGRAMS, *["trigger_words"] * self.language["triggers"]])
+        aids = ["trigger_words"] * self.language["triggers"] + ["outlines"] * self.may_decline
+        return frozenset([REWARDED_PROGRAMS, *aids])
+
+    @property
+    def may_decline(self) -> bool:
+        """Whether the last of the `EnumeratedPrograms` has no steps, and stands for no answer."""
+        return bool(self.language["dialect"] == "everyday")
 
 
 class Constant(NamedTuple):

@@ -33,4 +33,5 @@ def best_program(programs: EnumeratedPrograms) -> int:
     """The first of the shortest of those that account for the most words of the question."""
     covered = covered_words(programs.operations, programs.steps).tolist()
     words = np.array([bits.bit_count() for bits in covered])
-    return int(np.lexsort(((programs.steps > 0).sum(axis=1), -words))[0])
+    lengths = (programs.steps > 0).sum(axis=1)
+    return int(np.lexsort((lengths, -words, lengths == 0))[0])

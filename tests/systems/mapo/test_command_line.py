@@ -12,7 +12,7 @@ def asked(cli, question, *options):
     return json.loads(cli("ask", question, "--json", *(options or [FERRIES])).out)
 
 
-@pytest.mark.parametrize("agent", ["zoo:mapo/wtq", "zoo:mapo/wtq-ranker"])
+@pytest.mark.parametrize("agent", ["zoo:mapo/wtq", "zoo:mapo/wtq-ranker", "zoo:mapo/everyday"])
 def test_ask_shows_the_answer_the_program_and_the_rows(cli, agent):
     question = "How many ferries have a speed above 17?"
     record = asked(cli, question, FERRIES, f"--ckpt_path={agent}")
@@ -37,9 +37,48 @@ def test_ask_shows_the_answer_the_program_and_the_rows(cli, agent):
     ],
 )
 def test_a_question_with_no_program_says_so(cli, question, reason):
-    record = asked(cli, question)
+    older = FERRIES, "--ckpt_path=zoo:mapo/wtq-ranker"
+    record = asked(cli, question, *older)
     assert (record["answer"], record["program"]) == ([], None) and reason in record["reason"]
-    assert cli("ask", question, FERRIES).out.startswith("No program answers this")
+    assert cli("ask", question, *older).out.startswith("No program answers this")
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        ("Which ferry is the fastest?", "Halcyon"),
+        ("Which ferry is the oldest?", "Tern"),
+        ("Which is slower, Puffin or Selkie?", "Puffin"),
+        ("Which ferry has the second highest speed?", "Bramble"),
+        ("How many ferries have a speed above 25?", "0"),
+        ("How many ferries were launched in 1950?", "0"),
+        ("Which route has the highest total of passengers?", "Outer Isles"),
+        ("What is the median speed?", "16"),
+        ("Is Tern faster than Puffin?", "no"),
+    ],
+)
+def test_the_default_agent_answers_everyday_questions(cli, question, answer):
+    assert asked(cli, question)["answer"] == [answer]
+
+
+@pytest.mark.parametrize(
+    "question",
+    ["What is the meaning of life?", "What is the speed of Albatross?", "Who is Tern's captain?", "Why is Tern's speed so low?"],
+)
+def test_it_declines_what_the_table_does_not_say_and_marks_its_guess(cli, question):
+    record = asked(cli, question)
+    assert (record["answer"], record["program"]) == ([], None)
+    assert record["reason"] and record["guess"]["answer"]
+    assert "Only a guess: " in cli("ask", question, FERRIES).out
+
+
+def test_predict_declines_as_ask_does(cli):
+    Path("q.csv").write_text("question\nWhich ferry is the fastest?\nWho is Tern's captain?\n")
+    data = "--data.test=q.csv", f"--data.table={EXAMPLES / 'ferries.csv'}"
+    cli("predict", "--ckpt_path=zoo:mapo/everyday", *data, "--run_dir=run")
+    given, declined = map(json.loads, Path("run/predictions.jsonl").read_text().splitlines())
+    assert given["answer"] == ["Halcyon"] and "reason" not in given
+    assert declined["answer"] == [] and declined["guess"]["probability"] < 0.7
 
 
 def test_a_large_table_is_answered_and_only_some_of_its_rows_are_shown(cli):
@@ -75,7 +114,7 @@ def test_a_mistake_gives_one_line(cli, arguments, cause):
     assert cause in refused.err and refused.err.count("\n") == 1
 
 
-@pytest.mark.parametrize("agent", ["wtq", "wtq-ranker"])
+@pytest.mark.parametrize("agent", ["wtq", "wtq-ranker", "everyday"])
 def test_a_zoo_agent_is_tested_and_tuned_on_a_users_questions(cli, agent):
     questions = EXAMPLES / "ferry-questions.csv"
     cli("test", f"--ckpt_path=zoo:mapo/{agent}", f"--data.test={questions}", "--run_dir=run")
