@@ -31,8 +31,10 @@ def read_pairs(
     """
     data, pairs = read_bytes(path, limits.DOCUMENT_BYTES), []
     text = as_text(path, data, limits.DOCUMENT_BYTES, encoding, note).replace("->", "\t")
-    for number, row in delimited_rows(text, path, delimiter_of(text)):
-        cells = [cell.strip() for cell in row] if len(row) > 1 else row[0].split()
+    rows = [*delimited_rows(text, path, delimiter_of(text))]
+    is_spaced = all(len(row) == 1 for _, row in rows)
+    for number, row in rows:
+        cells = row[0].split() if is_spaced else [cell.strip() for cell in row]
         is_pair = len(cells) >= 2 and bool(cells[0]) and not any(cells[2:])
         require(is_pair, f"{path}: line {number} must hold a word and its result")
         pairs.append(cells[:2])

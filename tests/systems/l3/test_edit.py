@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 import lit_rl
+from lit_rl.core.errors import UserError
 from lit_rl.systems.l3.edit import read_pairs
 
 PAIRS = [["kitten", "kittex"], ["garden", "gardex"], ["nothing", "nothing"], ["lemon", "lemox"]]
@@ -33,6 +34,12 @@ def test_it_says_when_it_cannot_explain_the_examples_and_prints_no_control_chara
 def test_pairs_are_read_however_they_are_divided(line):
     Path("pairs").write_text("\r\n\r\n".join(line.format(*pair) for pair in PAIRS), "utf-16")
     assert read_pairs(Path("pairs")) == PAIRS
+
+
+def test_a_title_of_two_words_is_no_pair():
+    Path("pairs").write_text("My examples\n" + "\n".join(map(",".join, PAIRS)))
+    with pytest.raises(UserError, match="line 1 must hold a word and its result"):
+        read_pairs(Path("pairs"))
 
 
 @pytest.mark.parametrize(
