@@ -47,11 +47,13 @@ benchmarks: $(VENV)/.dev
 	$(BIN)/python -m benchmarks.imrc.speed
 	$(BIN)/python -m benchmarks.brain_coder.speed
 	$(BIN)/python -m benchmarks.mapo.speed
+	$(BIN)/python -m benchmarks.mapo.asking
 	$(BIN)/python -m benchmarks.rl2.speed
 	$(BIN)/python -m benchmarks.sketches.speed
 	$(BIN)/python -m benchmarks.l3.speed
 	$(BIN)/python -m benchmarks.general.speed
 	$(BIN)/python -m benchmarks.workflow.speed
+	$(BIN)/python -m benchmarks.language_models.speed
 	$(BIN)/python -m benchmarks.kernels
 	$(BIN)/python -m benchmarks.scaling
 	$(BIN)/python -m benchmarks.memory

@@ -114,6 +114,15 @@ def recheck_table() -> str:
     ) + f" These do not: {', '.join(others)}." * bool(others)
 
 
+def api_speed() -> str:
+    (record,) = load("api-speed")
+    series, together = record["series"], record["together"]
+    return (
+        f"With a server that takes 200 ms a reply, 16 games of 5 steps take {together:.1f} s, "
+        f"against {series:.1f} s in series: {series / together:.1f} times as fast."
+    )
+
+
 def kernel_table() -> str:
     (record,) = load("kernels")
     lines = [
@@ -130,6 +139,7 @@ def tables() -> dict[str, str]:
     return {
         "errands": scores,
         "language-model": players_table(),
+        "api-speed": api_speed(),
         "quick-speed": fit_speed_table(*QUICK),
         "memory": memory_growth(),
         "hardware": hardware(),

@@ -1,18 +1,35 @@
 """Any text-to-text function as a player."""
 
 import difflib
-import re
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, Protocol, runtime_checkable
 
+from lit_rl.acting import prompts
+from lit_rl.acting.reference import LIST
 from lit_rl.core.errors import require
 from lit_rl.core.protocols import Actor, RowGenerators
 from lit_rl.core.records import Array, Decision, Episode, Percept, Step, TextObservation
 from lit_rl.text.commands import ANSWER
 
-ADMISSIBLE = "admissible_commands"
+TOKEN_COUNTS = "prompt_tokens", "reply_tokens"
+_SHOWN_VALUES = 5
 
-_WRAPPED = re.compile(r""">(?P<prompted>.+)|(?P<sentence>.*[^.])\.|([`*"'])(?P<quoted>.+)\3""")
+
+class Reply(str):
+    """A reply, with the numbers of tokens that its server counted."""
+
+    prompt_tokens = 0
+    reply_tokens = 0
+
+
+@runtime_checkable
+class BatchedModel(Protocol):
+    def replies(self, prompts: Sequence[str]) -> Sequence[str]: ...
+
+
+@runtime_checkable
+class ScoringModel(Protocol):
+    def log_likelihoods(self, prompt: str, commands: Sequence[str]) -> Sequence[float]: ...
 
 
 class _Game:
@@ -23,18 +40,24 @@ class _Game:
 
 
 class LanguageModelActor(Actor):
-    """Shows `model` the game so far, and types the first line of its reply.
+    """Shows `model` the game so far, and types the command in its reply.
 
     When a question must be answered, it asks for the answer and types `answer ...`. Transcripts
     keep each `prompt`, its `reply`, and the `line` that was read from it.
 
     Args:
-        model: From a prompt to a reply.
+        model: From a prompt to a reply. If it has a method `replies`, that gets all games' prompts.
         instructions: The start of every prompt.
         history: The most recent turns that a prompt holds.
         listed: Show the admissible commands. That is help, and results say so.
         nearest: With `listed`, type the listed command that is most like the reply. That is help
             too, and the reply itself is still what counts as valid or not.
+        template: The prompt, with the fields instructions, examples, history, goal and commands.
+        answer_template: The prompt for the answer to a question, with the same fields.
+        action: A regular expression, whose group is the command. By default that follows `Action:`.
+            A reply that it does not match is the command itself.
+        shots: The expert's games in a prompt. `ReferenceAgent` has them played on training tasks.
+        scored: Type the admissible command that the model finds likeliest, and generate none.
     """
 
     def __init__(
@@ -44,48 +67,97 @@ class LanguageModelActor(Actor):
         history: int = 4,
         listed: bool = True,
         nearest: bool = False,
+        template: str = prompts.TEMPLATE,
+        answer_template: str = prompts.ANSWER_TEMPLATE,
+        action: str = prompts.ACTION,
+        shots: int = 0,
+        scored: bool = False,
     ) -> None:
         require(history > 0, f"history must be positive, not {history}")
+        require(shots >= 0, f"shots must be at least 0, not {shots}")
         require(listed or not nearest, "nearest needs listed")
+        require(
+            isinstance(model, ScoringModel) or not scored,
+            "scored needs a model that gives likelihoods, such as HubModel",
+        )
+        self._template = prompts.Template(template, "template")
+        self._answer_template = prompts.Template(answer_template, "answer_template")
+        require(
+            "examples" in self._template.fields or not shots,
+            "shots need {examples} in the template",
+        )
         self._model, self._instructions = model, instructions
         self._history, self._listed, self._nearest = history, listed, nearest
-        self.aids = frozenset(["pretrained_model", *["nearest_command"] * nearest])
+        self._action, self._scored = prompts.action_pattern(action), scored
+        self.shots, self._examples = shots, ""
+        aids = ["nearest_command"] * nearest + ["demonstrations"] * bool(shots)
+        self.aids = frozenset(["pretrained_model", *aids])
 
     @property
     def help(self) -> frozenset[str]:
-        return frozenset([ADMISSIBLE] * self._listed)
+        return frozenset([LIST] * (self._listed or self._scored))
+
+    def show(self, episodes: Sequence[Episode]) -> None:
+        """Take these transcripts for the examples."""
+        games = []
+        for number, episode in enumerate(episodes, start=1):
+            opening, *later = episode.observations
+            turns = (f"> {a}\n{seen.text}" for a, seen in zip(episode.actions, later, strict=True))
+            goal = [f"Goal: {opening.goal}"] * (opening.goal not in opening.text)
+            games.append("\n".join([f"Example {number}:", opening.text, *goal, *turns]))
+        self._examples = "\n\n".join([*games, "Your game:"])
 
     def initial_state(self, count: int) -> list[_Game]:
+        require(bool(self._examples) or not self.shots, "shots need a ReferenceAgent and a trainer")
         return [_Game() for _ in range(count)]
 
     def observe(self, state: Any, rows: Array, step: Step) -> Percept:
         for index, row in enumerate(rows.tolist()):
             game = state[row]
             game.seen = step.observations[index]
-            game.commands = step.labels[ADMISSIBLE][index] if self._listed else ()
+            game.commands = step.labels[LIST][index] if self.help else ()
             echo = "" if game.typed is None else f"> {game.typed}\n"
             game.turns = [*game.turns, echo + game.seen.text][-self._history :]
         return Percept()
 
     def act(self, state: Any, rows: Array, rngs: RowGenerators) -> Decision:
         games: list[_Game] = [state[row] for row in rows.tolist()]
-        prompts = [self._prompt(game) for game in games]
-        replies = [self._model(prompt) for prompt in prompts]
+        asked = [self._prompt(game) for game in games]
+        rankings = [*map(self._ranking, games, asked)]
+        said = iter(self._replies([p for p, best in zip(asked, rankings, strict=True) if not best]))
+        replies = [ranking[0][0] if ranking else next(said) for ranking in rankings]
         lines = []
-        for game, reply in zip(games, replies, strict=True):
+        for game, reply, ranking in zip(games, replies, rankings, strict=True):
             require(isinstance(reply, str), f"the model gave a {type(reply).__name__}, not a str")
-            lines.append(_first_line(reply, game.commands))
+            lines.append(
+                reply if ranking else prompts.command_in(reply, self._action, game.commands)
+            )
             game.typed = self._command(game, lines[-1])
-        notes = {"prompt": prompts, "reply": replies, "line": lines}
-        return Decision([game.typed for game in games], notes=notes)
+        notes: dict[str, Any] = {"prompt": asked, "reply": [*map(str, replies)], "line": lines}
+        notes |= {name: [getattr(reply, name, 0) for reply in replies] for name in TOKEN_COUNTS}
+        return Decision([game.typed for game in games], notes=notes | {"values": rankings})
 
     def _prompt(self, game: _Game) -> str:
-        """What matters most comes last, since a short context loses the oldest turns."""
-        if game.seen.last:
-            return "\n\n".join([*game.turns, f"Question: {game.seen.goal}\nAnswer:"])
-        listed = f"Commands: {'; '.join(game.commands)}\n" if game.commands else ""
-        ending = f"Goal: {game.seen.goal}\n{listed}Next command:"
-        return "\n\n".join([self._instructions, *game.turns, ending])
+        return (self._answer_template if game.seen.last else self._template).fill(
+            instructions=self._instructions,
+            examples=self._examples,
+            history="\n\n".join(game.turns),
+            goal=game.seen.goal,
+            commands="; ".join(game.commands) * self._listed,
+        )
+
+    def _ranking(self, game: _Game, prompt: str) -> list[tuple[str, float]]:
+        """The likeliest commands, best first. None if a reply is to be generated."""
+        if not (self._scored and game.commands) or game.seen.last:
+            return []
+        assert isinstance(self._model, ScoringModel)
+        pairs = zip(game.commands, self._model.log_likelihoods(prompt, game.commands), strict=True)
+        return sorted(pairs, key=lambda pair: -pair[1])[:_SHOWN_VALUES]
+
+    def _replies(self, asked: Sequence[str]) -> Sequence[str]:
+        if isinstance(self._model, BatchedModel):
+            return self._model.replies(asked)
+        return [*map(self._model, asked)]
 
     def _command(self, game: _Game, line: str) -> str:
         if game.seen.last:
@@ -101,15 +173,7 @@ def invalid_replies(episode: Episode) -> list[bool]:
     Case does not count. A world that lists no commands may judge them by its reward `valid`.
     """
     steps = [step for step in range(episode.length) if not episode.observations[step].last]
-    if ADMISSIBLE in episode.labels:
-        listed, lines = episode.labels[ADMISSIBLE], episode.notes["line"]
+    if LIST in episode.labels:
+        listed, lines = episode.labels[LIST], episode.notes["line"]
         return [lines[t].lower() not in map(str.lower, listed[t]) for t in steps]
     return [not episode.rewards["valid"][t] for t in steps if "valid" in episode.rewards]
-
-
-def _first_line(reply: str, shown: Sequence[str]) -> str:
-    """Without spare white space, a leading `>`, a full stop, or quotes and Markdown around it."""
-    line = " ".join(reply.strip().partition("\n")[0].split())
-    while line not in shown and (unwrapped := _WRAPPED.fullmatch(line)):
-        line = (unwrapped["prompted"] or unwrapped["sentence"] or unwrapped["quoted"]).strip()
-    return line

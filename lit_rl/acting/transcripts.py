@@ -21,13 +21,14 @@ def transcript(episode: Episode) -> str:
 
 
 def task_record(episode: Episode, with_play: bool = False) -> dict[str, Any]:
-    """The task and its outcome; `with_play` adds every action, observation and model's reply."""
+    """The task and its outcome; `with_play` adds every action, observation, prompt and reply."""
     task = episode.task
     record = {"id": task.id, "name": task.name or task.id, "group": task.group, **episode.outcome}
     if with_play:
         record["actions"] = [plain(action) for action in episode.actions]
         record["observations"] = [plain(seen) for seen in episode.observations]
         if "reply" in episode.notes:
+            record["prompts"] = list(episode.notes["prompt"])
             record["replies"] = list(episode.notes["reply"])
     return record
 

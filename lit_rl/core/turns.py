@@ -24,6 +24,9 @@ class Turn(NamedTuple):
     """Of the best commands to type next. Empty at the end, and for an agent that has none."""
     answers: list[tuple[str, float]]
     """The likeliest answers with their probabilities, if it is about to answer."""
+    prompt: str = ""
+    """What a language model is asked next, as `reply` is what it says."""
+    reply: str = ""
 
 
 def turns(episode: "Episode") -> list[Turn]:
@@ -32,13 +35,16 @@ def turns(episode: "Episode") -> list[Turn]:
     nothing: list[list[tuple[str, float]]] = [[]] * episode.length
     values, answers = (episode.notes.get(name, nothing) for name in ("values", "answers"))
     values, answers = [*values, []], [*answers, []]
+    said = [*zip(*(episode.notes.get(name, ()) for name in ("prompt", "reply")), strict=True)]
+    said += [("", "")] * (episode.length + 1 - len(said))
     scores = [0.0, *episode.rewards["score"].cumsum().tolist()]
     made = []
     for step, command in enumerate(["", *map(str, episode.actions)]):
         before, after = graphs[step : step + 2]
         added, deleted = sorted(after - before), sorted(before - after)
         text = str(plain(episode.observations[step]))
-        made.append(Turn(command, text, scores[step], added, deleted, values[step], answers[step]))
+        weighed = values[step], answers[step], *said[step]
+        made.append(Turn(command, text, scores[step], added, deleted, *weighed))
     return made
 
 

@@ -4,18 +4,26 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from statistics import fmean
 
+import numpy as np
+
 from lit_rl.acting import LanguageModelActor, Script
-from lit_rl.acting.language_model import ADMISSIBLE, invalid_replies
-from lit_rl.acting.rollout import offers
+from lit_rl.acting.language_model import TOKEN_COUNTS, invalid_replies
+from lit_rl.acting.reference import EXPERT, LIST, ExpertActor, WalkthroughActor
+from lit_rl.acting.rollout import offers, rollout
+from lit_rl.core.errors import require
 from lit_rl.core.protocols import Actor, Env
 from lit_rl.core.records import Episode, Spec, Task
 from lit_rl.loop import Agent
+
+_DRAWS = 10
+"""Training tasks for each shot, since some may repeat or be tested."""
 
 
 class ReferenceAgent(Agent):
     """An agent with nothing to train, for the random and scripted rows of a table.
 
     Of a language model, it also reports `invalid_commands`: their share of all its commands.
+    Of a served one, it reports the `prompt_tokens` and `reply_tokens` of an episode.
 
     Args:
         policy: The actor that plays. Results list its `help`, and its `aids` if it has any.
@@ -28,15 +36,46 @@ class ReferenceAgent(Agent):
     def actor(self, explore: bool) -> Actor:
         return self.policy
 
+    def setup(self, stage: str) -> None:
+        if isinstance(self.policy, LanguageModelActor) and self.policy.shots:
+            self.policy.show(self._demonstrations(self.policy.shots))
+
+    def _demonstrations(self, count: int) -> list[Episode]:
+        """On training tasks, which the seed chooses, and which are not evaluated on."""
+        data, env = self._data, self._data.make_env(training=False)
+        judged = {task.id for task in data.tasks(data.judged)}
+        drawn = data.task_source().sample(_DRAWS * count, np.random.default_rng(self.seed))
+        tasks = [*{task.id: task for task in drawn if task.id not in judged}.values()][:count]
+        require(
+            len(tasks) == count, f"{count} shots need as many training tasks that are not tested"
+        )
+        has_expert = offers(env, tasks[0], EXPERT)
+        require(
+            has_expert or offers(env, tasks[0], "walkthrough"),
+            f"shots need a world that gives {EXPERT} or a walkthrough",
+        )
+        return [*rollout(ExpertActor() if has_expert else WalkthroughActor(), env, tasks, 0, True)]
+
     def play(
         self, env: Env, tasks: Sequence[Task], seeds: int | Sequence[int] = 0
     ) -> list[Episode]:
         if isinstance(self.policy, LanguageModelActor):
-            self.judging_labels = frozenset([ADMISSIBLE] * offers(env, tasks[0], ADMISSIBLE))
+            self.judging_labels = frozenset([LIST] * offers(env, tasks[0], LIST))
         return super().play(env, tasks, seeds)
 
     def judge(self, episodes: list[Episode]) -> list[Episode]:
-        return [replace(e, outcome=e.outcome | self._invalid_share([e])) for e in episodes]
+        counted = [
+            name for name in TOKEN_COUNTS if any(any(e.notes.get(name, ())) for e in episodes)
+        ]
+        return [
+            replace(
+                e,
+                outcome=e.outcome
+                | self._invalid_share([e])
+                | {name: sum(e.notes[name]) for name in counted},
+            )
+            for e in episodes
+        ]
 
     def summarise(self, episodes: list[Episode]) -> dict[str, float]:
         return super().summarise(episodes) | self._invalid_share(episodes)

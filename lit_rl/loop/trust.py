@@ -1,7 +1,7 @@
 """A checkpoint names classes to build. These are the ones that it may name.
 
-They are lit-rl's own, torch's optimisers and schedulers, those that this user has trained with,
-and those in `$LIT_RL_TRUST`.
+They are lit-rl's own unless they contact servers, torch's optimisers and schedulers, those that
+this user has trained with, and those in `$LIT_RL_TRUST`.
 """
 
 import hashlib
@@ -96,7 +96,8 @@ def _is_ours(name: str) -> bool:
         return True  # Nothing can be built from it, and the config parser will say so.
     if is_gymnasium_id:
         return isinstance(found, ModuleType) and found.__name__.startswith("lit_rl.")
-    return isinstance(found, type) and found.__module__.startswith("lit_rl.")
+    is_class = isinstance(found, type) and found.__module__.startswith("lit_rl.")
+    return is_class and not getattr(found, "contacts_servers", False)
 
 
 def _is_optimising(name: str) -> bool:

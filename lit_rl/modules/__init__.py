@@ -28,6 +28,7 @@ from lit_rl.systems.imrc.qanet_reader import QaNetReader
 from lit_rl.systems.imrc.search_scripts import ScriptedSearch
 from lit_rl.systems.imrc.searcher import DocumentSearcher
 from lit_rl.systems.imrc.span_reader import SpanReader
+from lit_rl.systems.language_models.api_model import ApiModel
 from lit_rl.systems.language_models.hub_model import HubModel
 from lit_rl.systems.qait.blind_guesser import BlindGuesser
 from lit_rl.systems.qait.pointer_answerer import PointerAnswerer
@@ -59,6 +60,7 @@ from lit_rl.systems.text.text_scorer import TextScorer
 
 __all__ = [
     "Answerer",
+    "ApiModel",
     "Baseline",
     "BlindGuesser",
     "Candidates",

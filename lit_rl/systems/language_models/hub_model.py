@@ -1,13 +1,21 @@
 """A Hugging Face language model as a function from a prompt to a reply."""
 
 from bisect import bisect_left
-from functools import lru_cache
+from collections.abc import Sequence
+from copy import deepcopy
+from inspect import signature
+from typing import Any
 
 import torch
+from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
 
 from lit_rl.core.arguments import Recorded
 from lit_rl.core.errors import require
 from lit_rl.nn.hub import SAFELY, loading, max_positions
+
+_MOST_REMEMBERED = 1 << 12
+"""Replies are kept, since small models go in circles."""
 
 
 class HubModel(Recorded):
@@ -22,6 +30,7 @@ class HubModel(Recorded):
             reply. The default is as many as the model was made for.
         reply: The most tokens of a reply.
         device: A torch device. The CPU computes in float32, and others in the stored dtype.
+        batch_size: The prompts, or the scored commands, that go through the model together.
     """
 
     def __init__(
@@ -30,10 +39,12 @@ class HubModel(Recorded):
         context: int | None = None,
         reply: int = 12,
         device: str = "cpu",
+        batch_size: int = 8,
     ) -> None:
         require(
             reply > 0 and (context is None or context > 0), "context and reply must be positive"
         )
+        require(batch_size > 0, f"batch_size must be positive, not {batch_size}")
         with loading(f"the language model {name}") as transformers:
             config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
             self._is_causal = not config.is_encoder_decoder
@@ -55,22 +66,74 @@ class HubModel(Recorded):
             len(self._encode("")) < self._context,
             f"a context of {self._context} tokens leaves {name} no room for a prompt",
         )
-        self._remembered = lru_cache(maxsize=1 << 12)(self._generate)  # Small models go in circles.
+        self._batch_size, self._remembered = batch_size, dict[str, str]()
 
     def __call__(self, prompt: str) -> str:
-        return self._remembered(prompt)
+        return self.replies([prompt])[0]
 
-    def _generate(self, prompt: str) -> str:
-        ids = torch.tensor([self._encode(self._truncated(prompt))], device=self._model.device)
+    def replies(self, prompts: Sequence[str]) -> list[str]:
+        """Those of a similar length are generated together."""
+        if len(self._remembered) > _MOST_REMEMBERED:
+            self._remembered.clear()
+        new = {p: self._ids(p) for p in dict.fromkeys(prompts) if p not in self._remembered}
+        waiting = sorted(new, key=lambda prompt: len(new[prompt]))
+        for start in range(0, len(waiting), self._batch_size):
+            batch = waiting[start : start + self._batch_size]
+            self._remembered.update(
+                zip(batch, self._generate([new[p] for p in batch]), strict=True)
+            )
+        return [self._remembered[prompt] for prompt in prompts]
+
+    @torch.no_grad()
+    def log_likelihoods(self, prompt: str, commands: Sequence[str]) -> list[float]:
+        """Of each command as the reply: the mean over its first `reply` tokens."""
+        gap = " " * (self._is_causal and not self._tokenizer.chat_template)
+        spelt = self._tokenizer([gap + text for text in commands], add_special_tokens=False)
+        ids, _ = self._padded([self._ids(prompt)])
+        read = (
+            self._model(ids, use_cache=True) if self._is_causal else self._model.get_encoder()(ids)
+        )
+        means: list[float] = []
+        for start in range(0, len(commands), self._batch_size):
+            batch = spelt.input_ids[start : start + self._batch_size]
+            targets, mask = self._padded([each[: self._reply] for each in batch], at_start=False)
+            log_probs = self._logits(read, targets).float().log_softmax(dim=2)
+            chosen = log_probs.gather(2, targets[..., None])[..., 0]
+            means += ((chosen * mask).sum(dim=1) / mask.sum(dim=1)).nan_to_num(-torch.inf).tolist()
+        return means
+
+    def _logits(self, read: Any, targets: Tensor) -> Tensor:
+        """[C, L, V] for `targets` [C, L], after a prompt that was `read` once for all."""
+        count = len(targets)
+        if not self._is_causal:
+            states = read.last_hidden_state.expand(count, -1, -1)
+            return self._model(encoder_outputs=(states,), labels=targets).logits  # type: ignore[no-any-return]
+        past = deepcopy(read.past_key_values)
+        past.batch_repeat_interleave(count)
+        is_renamed = "cache" in signature(self._model.forward).parameters
+        later = self._model(targets, **{"cache" if is_renamed else "past_key_values": past}).logits
+        return torch.cat([read.logits[:, -1:].expand(count, -1, -1), later[:, :-1]], dim=1)
+
+    def _generate(self, batch: Sequence[list[int]]) -> list[str]:
+        ids, mask = self._padded(batch, at_start=self._is_causal)
         made = self._model.generate(
             ids,
-            attention_mask=torch.ones_like(ids),
+            attention_mask=mask,
             do_sample=False,
             num_beams=1,
             max_new_tokens=self._reply,
         )
-        new = made[0, ids.shape[1] if self._is_causal else 0 :]
-        return str(self._tokenizer.decode(new, skip_special_tokens=True))
+        new = made[:, ids.shape[1] if self._is_causal else 0 :]
+        return [*self._tokenizer.batch_decode(new, skip_special_tokens=True)]
+
+    def _padded(self, batch: Sequence[list[int]], at_start: bool = True) -> tuple[Tensor, Tensor]:
+        """[B, L] ids, and their mask."""
+        rows = [torch.tensor(ids, dtype=torch.long, device=self._model.device) for ids in batch]
+        ids = pad_sequence(rows, True, -1, "left" if at_start else "right")
+        return ids.clamp(min=0), (ids >= 0).long()
+
+    def _ids(self, prompt: str) -> list[int]:
+        return self._encode(self._truncated(prompt))
 
     def _encode(self, text: str) -> list[int]:
         """With the special tokens, or in the chat template, which has its own."""

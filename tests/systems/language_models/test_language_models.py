@@ -16,7 +16,9 @@ import lit_rl
 from lit_rl.acting import LanguageModelActor, rollout
 from lit_rl.agents import ReferenceAgent
 from lit_rl.core.errors import UserError
+from lit_rl.core.game_page import game_page
 from lit_rl.core.records import TextObservation
+from lit_rl.core.turns import turns
 from lit_rl.modules import HubModel, PretrainedReader
 
 LIST = "admissible_commands"
@@ -131,6 +133,12 @@ def played(world, replies, **options):
         (".5", ".5"),
         ("Say hello.", "Say hello."),
         (" \n", ""),
+        ("Thought: it is dark.\nAction: go north\nYou see a cave.\nAction: wait", "go north"),
+        ("**Action:** `go north`", "go north"),
+        ("action:\n**go north**", "go north"),
+        ("<think>\nAction: wait? No.\n</think>\n\ngo north", "go north"),
+        ("<think>cut off before any Action: wait", ""),
+        ("check transaction: 5", "check transaction: 5"),
     ],
 )
 def test_a_reply_loses_only_its_wrapping(reply, typed):
@@ -156,6 +164,47 @@ def test_a_document_judges_commands_itself_and_an_answer_is_no_command():
     agent = ReferenceAgent(LanguageModelActor(lambda prompt: next(replies), listed=False))
     (episode,) = agent.play(data.make_env(False), data.tasks("test")[:1])
     assert episode.length == 5 and episode.outcome["invalid_commands"] == 2 / 4
+
+
+def test_a_template_and_a_pattern_replace_ours_and_a_worlds_braces_stay_text():
+    template = "{{json}} {history}\n\nExamples: {examples}\n\nPick: {commands}"
+    _, episodes = played(Listed, ["I say <c>{goal}</c>"], template=template, action="<c>(.*)</c>")
+    assert episodes[0].actions == ["{goal}"] * 2
+    assert episodes[0].notes["prompt"][1] == "{json} A room.\n\n> {goal}\nA room.\n\nPick: wait"
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"template": "{histroy}"}, "did you mean history"),
+        ({"template": "{goal.__class__}"}, "has no field"),
+        ({"answer_template": "{"}, "a plain brace is written twice"),
+        ({"template": "{goal}", "shots": 1}, "shots need {examples}"),
+        ({"action": "("}, "no regular expression"),
+        ({"action": "Action:"}, "one group"),
+        ({"scored": True}, "gives likelihoods"),
+    ],
+)
+def test_a_prompt_that_cannot_work_is_refused(options, cause):
+    with pytest.raises(UserError, match=cause):
+        LanguageModelActor(mute, **options)
+
+
+def test_shots_are_the_experts_games_on_training_tasks_and_are_declared():
+    options = FEW_GAMES | {"data.max_steps": 12, "model.policy.model": mute}
+    played = lit_rl.build("cooking/language-model", options | {"model.policy.shots": 2})
+    assert played.test()["conditions"]["help"] == [LIST, "demonstrations", "pretrained_model"]
+    for episode in played.agent.evaluated:
+        examples, _, game = episode.notes["prompt"][0].partition("Your game:")
+        assert examples.count("> eat meal") == examples.count("Example ") == 2
+        assert episode.observations[0].text in game and episode.observations[0].text not in examples
+
+
+def test_the_page_has_prompts_and_replies_as_text():
+    _, (episode, _) = played(Listed, ["</script><b>quit"])
+    first = turns(episode)[0]
+    assert (first.prompt, first.reply) == (episode.notes["prompt"][0], "</script><b>quit")
+    assert "<b>quit" not in game_page("", "", turns(episode))
 
 
 @pytest.fixture
@@ -212,11 +261,50 @@ def test_prompt_and_reply_fit_the_models_positions(saved, options):
 
 
 def test_an_encoder_has_all_positions_for_the_prompt(saved):
-    decoder = {"decoder_layers": 1, "decoder_attention_heads": 1, "forced_eos_token_id": None}
-    model, given = HubModel(saved("BartForConditionalGeneration", **decoder), reply=5), []
+    model, given = HubModel(saved("BartForConditionalGeneration", **BART), reply=5), []
     model._model.get_encoder().register_forward_hook(lambda *call: given.append(call[-1][0]))
     model("old " * 40)
     assert given[0].shape[1] == 16
+
+
+BART = {"decoder_layers": 1, "decoder_attention_heads": 1, "forced_eos_token_id": None}
+KINDS = [
+    ("GPT2LMHeadModel", {"initializer_range": 1.0}),
+    ("BartForConditionalGeneration", BART | {"init_std": 1.0}),
+]
+
+
+@pytest.mark.parametrize(("kind", "options"), KINDS)
+def test_padding_changes_no_reply(saved, kind, options):
+    torch.manual_seed(0)
+    folder = saved(kind, **options)
+    prompts = ["old", "rules new new end", "end old", "new " * 7, "rules", "old"]
+    alone = [*map(HubModel(folder, reply=4), prompts)]
+    assert HubModel(folder, reply=4, batch_size=3).replies(prompts) == alone and len({*alone}) > 1
+
+
+@pytest.mark.parametrize(("kind", "options"), KINDS)
+def test_a_commands_likelihood_is_the_models_own_loss_on_it(saved, kind, options):
+    model, expected = HubModel(saved(kind, **options), reply=4, batch_size=2), []
+    prompt, commands = [1, 5, 6], ["new", "old old end", "end rules"]
+    for command in commands:
+        ids = [*map(WORDS.index, command.split())]
+        given = (prompt + ids, [-100] * 3 + ids) if "GPT" in kind else (prompt, ids)
+        inputs, labels = (torch.tensor([part]) for part in given)
+        expected.append(-model._model(inputs, labels=labels).loss.item())
+    assert model.log_likelihoods("rules old", commands) == pytest.approx(expected, abs=1e-4)
+
+
+def test_scoring_types_the_likeliest_command_and_declares_the_list_that_it_does_not_show():
+    class Scorer:
+        def log_likelihoods(self, prompt, commands):
+            return [len(command) for command in commands]
+
+    actor = LanguageModelActor(Scorer(), listed=False, scored=True)
+    data = GymData(f"{__name__}.Listed", max_score=1)
+    (episode,) = rollout(actor, data.make_env(False), data.tasks("test")[:1], transcript=True)
+    assert episode.actions == ["Say hello.", "wait"] and actor.help == {LIST}
+    assert "Commands:" not in episode.notes["prompt"][0]
 
 
 def test_a_model_that_cannot_work_is_refused(saved):
