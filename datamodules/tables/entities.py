@@ -117,7 +117,8 @@ def find_ranges(words: Sequence[str], entities: Sequence[LinkedEntity]) -> Itera
         if (
             low.origin in ("digits", "ordinal")
             and first in range(1, 32)
-            and getattr(last, "day", 0)
+            and isinstance(last, Date)
+            and last.day
         ):
             first = last._replace(day=int(first))  # As in `between 1 and 10 June`.
         if is_joined and stop - start <= 3 and type(first) is type(last):

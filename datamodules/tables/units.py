@@ -1,15 +1,19 @@
 """Gives each column of a user's table one magnitude and one unit, so that its cells compare."""
 
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Collection, Mapping, Sequence
 from decimal import Decimal
+from functools import partial
 
 from .sheets import Sheet
 from .spellings import CURRENCY
-from .wording import BLANKS
+from .wording import BLANKS, STOP_WORDS, stems
 
 Family = Mapping[str, Decimal]
 """The size of each unit, by its spelling in lower case."""
+Conversions = dict[str, tuple[Decimal, str]]
+"""By a question's unit, the factor of its number, and what follows that instead."""
 
 
 def _family(text: str) -> Family:
@@ -41,6 +45,12 @@ _QUANTITY = re.compile(
     rf"(?P<unit>[a-zA-Z]{{0,8}}) ?(?P<after>{CURRENCY}?)"
 )
 _ASKED = re.compile(r"(?<![\w.,])(\d{1,20}(?:\.\d{1,20})?) ?([a-zA-Z]{1,8})\b")
+_SCALE = re.compile(r"\((?:in |[^\w\s] ?)?(M|B|[kK]|bn|mn|(?i:thousand|million|billion)s?)\)$")
+_UNIT = re.compile(r"(?:[_(]|(?:^| )(?=..))([a-z]+)\)?$")
+_PLAIN_WORDS = frozenset(
+    ["", *"in d s t day days week weeks month months yr yrs year years".split()]
+)
+"""After a number they are often no unit, as in `the top 3 days`."""
 _LEAST_SHARE, _SAMPLE = 0.8, 200
 
 
@@ -49,7 +59,7 @@ def unify_units(sheet: Sheet) -> Callable[[str], str]:
 
     A column with one unit throughout stays as it is. Returns what does the same to a question.
     """
-    asked: dict[str, tuple[Decimal, str]] = {}
+    asked: Conversions = {}
     for column, name in enumerate(sheet.header):
         sample = [row[column] for row in sheet.rows[:: len(sheet.rows) // _SAMPLE + 1]]
         filled = [cell for cell in sample if cell.lower() not in BLANKS]
@@ -77,11 +87,38 @@ def unify_units(sheet: Sheet) -> Callable[[str], str]:
             sheet.notes.append(f"Read {example} in {name} as {clean[example]}, and the rest alike.")
     asked = {unit: (_MAGNITUDES[unit], "") for unit in ("k", "bn")} | asked
 
-    def convert(match: re.Match[str]) -> str:
-        is_a_name = any(match[0] in cell for row in sheet.rows for cell in row)
-        return match[0] if is_a_name else _converted(match[1], *asked[match[2].lower()])
+    def convert(conversions: Conversions, match: re.Match[str]) -> str:
+        conversion = conversions.get(match[2].lower())
+        if conversion is None or any(match[0] in cell for row in sheet.rows for cell in row):
+            return match[0]
+        return _converted(match[1], *conversion)
 
-    return lambda text: _ASKED.sub(lambda m: convert(m) if m[2].lower() in asked else m[0], text)
+    return lambda text: _ASKED.sub(partial(convert, asked | _declared(sheet.header, text)), text)
+
+
+def _declared(header: Sequence[str], question: str) -> Conversions:
+    """To the units that headers name, as `Time (min)` does, where no two name rival ones.
+
+    A magnitude, as in `Sales (M)`, counts only if the question has a word of that header.
+    """
+    units: dict[int, set[str]] = defaultdict(set)
+    families, asked = [_MAGNITUDES, *_FAMILIES], {*stems(question)} - STOP_WORDS
+    for name in header:
+        if scale := _SCALE.search(name):
+            if not asked.isdisjoint(stems(name[: scale.start()])):
+                units[0].add(scale[1].lower().removesuffix("s"))
+        elif (unit := _UNIT.search(name.lower())) and unit[1] not in _PLAIN_WORDS:
+            fitting = [n for n, family in enumerate(families) if n and unit[1] in family]
+            for number in fitting[-1:]:  # In a header, m is a metre.
+                units[number].add(unit[1])
+    found: Conversions = {}
+    for number, (base, *rivals) in sorted(units.items(), reverse=True):
+        family, ending = families[number], f" {base}" * bool(number)
+        if not rivals:
+            others = (u for u in family if u not in _PLAIN_WORDS and family[u] != family[base])
+            same = [u for u in family if u and family[u] == family[base]] * (not number)
+            found = {u: (family[u] / family[base], ending) for u in (*others, *same)} | found
+    return found
 
 
 def mixed_currencies(sheet: Sheet) -> set[int]:

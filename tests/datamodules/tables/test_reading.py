@@ -80,6 +80,23 @@ def test_a_question_gets_its_tables_units_and_keeps_its_names():
     assert respelled("the 4k clip") == "the 4k clip"
 
 
+@pytest.mark.parametrize(
+    ("header", "question", "meant"),
+    [
+        ("Parameters (M),Pay", "over 300M or 1B parameters", "over 300 or 1000 parameters"),
+        ("Parameters (M),Pay", "pay over 50k", "pay over 50000"),
+        ("Sales ($ millions),Pay", "sales over 2 billion", "sales over 2000"),
+        ("Time (min),Year", "over 2 hours or 5 minutes", "over 120 min or 5 minutes"),
+        ("Time (min),Pay", "the top 3 days, 2 in May", "the top 3 days, 2 in May"),
+        ("Length (m),weight_g", "over 2 km and 1.5kg", "over 2000 m and 1500 g"),
+        ("Mass (g),Load (kg)", "over 2 kg", "over 2 kg"),
+        ("Plan B,Vitamin G", "over 2 GB or 2 kg", "over 2 GB or 2 kg"),
+    ],
+)
+def test_a_question_gets_the_unit_that_a_header_declares(header, question, meant):
+    assert read(f"Name,{header}|a,1,2|b,3,4").respelled(question) == meant
+
+
 def test_the_time_of_day_orders_dates():
     text = "Event,When|a,1 May 2024 9:00 pm|b,2024-05-01 23:10:05|c,2024-05-01T07:15|d,2024-05-01"
     (view,) = (view for view in read(text).table.views if view.kind == "date")

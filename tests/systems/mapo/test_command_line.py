@@ -63,7 +63,12 @@ def test_the_default_agent_answers_everyday_questions(cli, question, answer):
 
 @pytest.mark.parametrize(
     "question",
-    ["What is the meaning of life?", "What is the speed of Albatross?", "Who is Tern's captain?", "Why is Tern's speed so low?"],
+    [
+        "What is the meaning of life?",
+        "What is the speed of Albatross?",
+        "Who is Tern's captain?",
+        "Why is Tern's speed so low?",
+    ],
 )
 def test_it_declines_what_the_table_does_not_say_and_marks_its_guess(cli, question):
     record = asked(cli, question)
