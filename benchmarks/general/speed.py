@@ -9,10 +9,12 @@ from lit_rl.datamodules.alfworld import AlfworldData
 from benchmarks.alfworld.real import official_root
 from benchmarks.store import save
 from lit_rl.agents import TextImitation, TextPPO
+from lit_rl.experiment.error_handling import rare_collections
 
 _ROUNDS, _EPISODES = 8, 64
 
 
+@rare_collections()  # As in every command.
 def main() -> None:
     torch.set_num_threads(1)
     data, rng = AlfworldData(root=official_root()), np.random.default_rng(0)
