@@ -68,8 +68,15 @@ def results_table(header: Sequence[str], lines: Iterable[Line]) -> str:
     rows = [[*cells, *(help_given(jobs, k) for k in _PRIVILEGED.values())] for jobs, cells in lines]
     if len({(*row[-2:],) for row in rows}) > 1:
         return markdown_table([*header, *_PRIVILEGED], rows)
-    note = (f"{title}: {words}." for title, words in zip(_PRIVILEGED, rows[0][-2:], strict=True))
-    return f"{markdown_table(header, [row[:-2] for row in rows])}\n\n{' '.join(note)}"
+    return f"{markdown_table(header, [row[:-2] for row in rows])}\n\n{_note(rows[0][-2:])}"
+
+
+def help_note(job: str) -> str:
+    return _note([help_given(job, key) for key in _PRIVILEGED.values()])
+
+
+def _note(given: Sequence[str]) -> str:
+    return " ".join(f"{title}: {words}." for title, words in zip(_PRIVILEGED, given, strict=True))
 
 
 def scores_table(system: str, labels: Mapping[str, str], digits: int, *more: str) -> str:

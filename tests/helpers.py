@@ -79,7 +79,7 @@ def few_tasks(config):
         return ["--data.env=harbour.Harbour", "--data.spec_episodes=20", *FEW_ERRANDS[1:]]
     if config == "gym/imitation":
         return ["--data.env=benchmarks.general.skills.Caves", *FEW_ERRANDS[1:]]
-    if config == "textworld/random":
+    if config in ("textworld/random", "textworld/agent", "textworld/imitation"):
         return []
     return FEW.get(config.split("/")[0], FEW_GAMES)
 
@@ -88,7 +88,8 @@ def smallest(config):
     """Options under which a shipped config trains in a moment."""
     if config.startswith(("brain-coder", "mapo", "rl2", "control", "sketches", "l3")):
         rounds = "--collector.episodes=4", "--collector.updates_per_epoch=2"
-        extra = ["--model.batch_size=2"] * (config.startswith("mapo") and "ranker" not in config)
+        is_ranker = config.endswith(("ranker", "everyday"))
+        extra = ["--model.batch_size=2"] * (config.startswith("mapo") and not is_ranker)
         if config.startswith("l3"):
             extra += ["--model.candidates=3", "--collector.warmup_steps=1"]
             extra += ["--collector.steps_per_update=1", "--trainer.check_val_every_n_epoch=1"]

@@ -12,6 +12,7 @@ from benchmarks.alfworld.jobs import LEARNERS
 from benchmarks.store import load
 from benchmarks.tables import (
     draw_curves,
+    help_note,
     metric,
     minutes_if_trained,
     processor,
@@ -79,7 +80,7 @@ def learners_figure() -> Figure:
     labels = {f"alfworld/finetune-{name}": label for name, label in LEARNERS.items()}
     draw_curves(axes, "ALFWorld, from one warm start", labels, "val/score")
     axes.set_ylabel("validation success")
-    axes.legend(loc="lower right", ncols=2)
+    axes.legend(loc="upper left", ncols=3)
     return figure
 
 
@@ -88,7 +89,8 @@ def _real_engine() -> str:
     return (
         f"In ALFWorld's own engine, `zoo:alfworld/agent` wins {real['won']:.0f} of the "
         f"{real['games']} unseen games, in {real['steps']:.1f} steps on average. "
-        f"In {real['alike']} it types the very same commands as in ours."
+        f"In {real['alike']} it types the very same commands as in ours. "
+        + help_note("alfworld/agent")
     )
 
 

@@ -3,7 +3,7 @@
 from benchmarks.general.jobs import CONFIGS, TEXTWORLD_GAMES
 from benchmarks.general.skills import WORLDS
 from benchmarks.store import load
-from benchmarks.tables import metric, processor, results_table, runs, whole_minutes
+from benchmarks.tables import help_note, metric, processor, results_table, runs, whole_minutes
 from lit_rl.reporting.tables import markdown_table
 
 
@@ -49,10 +49,10 @@ def _speed() -> str:
 
 
 def tables() -> dict[str, str]:
-    questions = _timed("skills/stables-questions")
+    job = "skills/stables-questions"
     return {
         "skills": _skills(),
-        "skills-questions": f"On Stables, `gym/questions` scores {questions}.",
+        "skills-questions": f"On Stables, `gym/questions` scores {_timed(job)}. {help_note(job)}",
         "general-textworld": _textworld(),
         "general-speed": _speed(),
     }

@@ -84,8 +84,10 @@ def asking_table() -> str:
             shares = (
                 f"{counts.get(name, 0) / total:.3f}" for name in ("right", "wrong", "declined")
             )
-            lines.append([f"{label} ({total:,})", f"`{agent}`", *shares])
-    return markdown_table(["Questions", "Agent", "Right", "Wrong", "Declined"], lines)
+            lines.append(
+                (agent.removeprefix("zoo:"), [f"{label} ({total:,})", f"`{agent}`", *shares])
+            )
+    return results_table(["Questions", "Agent", "Right", "Wrong", "Declined"], lines)
 
 
 def draw(axes: Axes) -> None:

@@ -20,6 +20,8 @@ from lit_rl.systems.text.memory import Memory
 
 _IMPOSSIBLE = -1e9
 """A logit with a probability of 0. Unlike -inf, it keeps a state with no command finite."""
+_TIE = 1e-5
+"""The first of commands this near is taken, since rounding differs with the batch."""
 
 
 class CommandPolicy(Policy):
@@ -82,7 +84,8 @@ class _SamplingActor(TextActor):
         memories = [state[row] for row in rows.tolist()]
         scores = self._values(memories)  # [B, (S,) C]
         probabilities = scores.softmax(dim=-1).cpu().numpy()
-        chosen = probabilities.argmax(axis=-1)
+        likeliest = probabilities.max(axis=-1, keepdims=True)
+        chosen = (probabilities >= likeliest * (1 - _TIE)).argmax(axis=-1)
         if self._sample:  # One draw for each slot, so that the batch's padding cannot matter.
             draws = np.array([rngs[row].random((*chosen.shape[1:], 1)) for row in rows.tolist()])
             ends = probabilities.cumsum(axis=-1, dtype=np.float64)
