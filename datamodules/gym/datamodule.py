@@ -92,7 +92,7 @@ class GymData(PooledData):
     @cached_property
     def spec(self) -> Spec:
         tasks = self.tasks("train")[: self._spec_episodes]
-        with closing(self._adapter()) as env:
+        with closing(self.adapter()) as env:
             episodes = [[*random_play(env, task, _SPEC_LABELS)] for task in tasks]
         return make_spec(episodes, self._relations, self._common_names)
 
@@ -111,9 +111,10 @@ class GymData(PooledData):
         ]
 
     def new_env(self) -> BatchedEnv:
-        return BatchedEnv(self._adapter)
+        return BatchedEnv(self.adapter)
 
-    def _adapter(self) -> TextAdapter:
+    def adapter(self) -> TextAdapter:
+        """One copy of the environment."""
         return TextAdapter(self._env_for, self.max_steps, self.max_score)
 
     def _env_for(self, task: Task, env: CheckedEnv | None) -> CheckedEnv:

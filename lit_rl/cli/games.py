@@ -40,6 +40,7 @@ _LEVEL = re.compile(r"(level-|rl-)?\d+|(recipe|take|go)\d+(\+\w+)*")
 _QUESTION = re.compile(rf"qait/([\w-]*)|({'|'.join(KINDS)})")
 _ROOM = re.compile(r"alfworld(?:/(\w*))?")
 _JAVA = re.compile(r"(express|scienceworld)(?:/([\w-]*))?")
+_ENVIRONMENT = re.compile(r"\w+(\.\w+)*(\.[A-Z]\w*|:\w[\w/.-]*)")
 _COOKING_STEPS, _JAVA_STEPS = 100, {"express": 50, "scienceworld": 100}
 _RULES = "mode", "map", "memory", "questions", "engine", "wording", "parameters"
 """The options that only some games take."""
@@ -79,6 +80,9 @@ def choose_game(options: Namespace, spec: Spec) -> ChosenGame:
     if not is_file and (match := _QUESTION.fullmatch(name)):
         _allow(options, "a question about a house", "mode", "map")
         return _house_question(match[2] or match[1], options, spec)
+    if not is_file and _ENVIRONMENT.fullmatch(name):
+        _allow(options, "an environment of yours")
+        return _users_game(options)
     require(
         not QuestionSpec.fits(spec),
         f"{options.ckpt_path} was made for questions: try `lit-rl play qait/location` or `imrc`",
@@ -164,6 +168,15 @@ def _java_game(world: str, name: Any, options: Namespace) -> ChosenGame:
     start: Any = partial(games.start, games.pool.seat(0), task)
     make_env = partial(JavaEnv, lambda task: start(), options.max_steps or _JAVA_STEPS[world])
     return ChosenGame(task, start, make_env)
+
+
+def _users_game(options: Namespace) -> ChosenGame:
+    """The test split's task of that number."""
+    from lit_rl.cli.users_world import UsersGame, users_data  # Only now, as it imports torch.
+
+    data = users_data(options.game, options.ckpt_path, options.max_steps, options.seed + 1)
+    task = data.tasks("test")[-1]
+    return ChosenGame(task, lambda: UsersGame(data.adapter(), task), data.adapter)
 
 
 def _allow(options: Namespace, game: str, *names: str) -> None:

@@ -27,7 +27,7 @@ def run(command: str, arguments: list[str]) -> None:
         "game",
         help="a TextWorld .json or .z8 file; a cooking level, such as level-4; an ALFWorld "
         ".tw-pddl file; alfworld or alfworld/heat, for a built-in room; express/GAME; "
-        "scienceworld/TASK; a question about a "
+        "scienceworld/TASK; your environment, as module.Class or module:Id; a question about a "
         "house: qait/location, qait/existence or qait/attribute; imrc, for one about a passage; "
         "or a text file, with --question",
     )
