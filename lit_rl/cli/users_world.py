@@ -30,7 +30,7 @@ class UsersGame:
         if terminated or truncated:
             self.won = info["outcome"]["score"] >= 1 - 1e-6
             self.lost = not self.won
-        return seen.text
+        return str(seen.text)
 
     def admissible(self) -> tuple[str, ...]:
         labels: Info = self._info["labels"]
