@@ -31,7 +31,6 @@ from .wording import stems
 from .written import written_questions
 
 _LEAST_COUNT, _MOST_WORDS, _MOST_EVERYDAY_WORDS = 5, 2000, 4000
-_DIALECTS: dict[str, Dialect] = {"wikisql": "wikisql"}
 
 
 class TableData(QuestionData):
@@ -93,13 +92,15 @@ class TableData(QuestionData):
         if dates is not None:
             require_choice("dates", dates, DateOrder)
         require(generated >= 0, f"generated must be at least 0, not {generated}")
-        is_everyday, self._written = bool(generated or written), written
-        dialect = dialect or ("everyday" if is_everyday else _DIALECTS.get(dataset, "extended"))
+        if generated or written:
+            require(
+                dialect in (None, "everyday"),
+                f"generated and written questions need the everyday dialect, not {dialect}",
+            )
+            dialect = "everyday"
+        dialect = dialect or ("wikisql" if dataset == "wikisql" else "extended")
         self.language = Language(dialect, expressions, features, triggers)
-        require(
-            self.language.is_everyday or not is_everyday,
-            f"generated and written questions need the everyday dialect, not {dialect}",
-        )
+        self._written = written
         self._generated: dict[Split, int] = {"train": generated, "valid": generated // 10}
         self._known_words: Sequence[str] = ()
         table, reader = optional_path("table", table), Reader(None, decimal, dates, encoding)

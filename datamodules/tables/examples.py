@@ -27,7 +27,7 @@ class TableQuestion(NamedTuple):
     table: Table
     goal: Goal
     outline: frozenset[str | int] | None = None
-    """Of a generated one: the functions that a rewarded program must use, and just its columns."""
+    """Of an everyday one: the functions that a rewarded program must use, and just its columns."""
 
     @property
     def id_by_name(self) -> str:

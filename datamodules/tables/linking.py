@@ -111,7 +111,7 @@ def _columns(problem: TableProblem) -> Iterator[Constant]:
     named = union(mention.words for mention in mentions)
     asking = bits(word in _ASKING for word in problem.words)
     asking &= -asking
-    times = {view.column for view in table.views if view.kind == "date" or view.has_years}
+    times = {view.column for view in table.views if view.is_time}
     for number, (view, fixed) in enumerate(zip(table.views, _view_features(table), strict=True)):
         words, matched, share, is_phrase = mentions[view.column]
         held = [entity for entity in problem.entities if number in entity.rows]

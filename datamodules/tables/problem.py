@@ -104,7 +104,7 @@ class TableProblem:
         """By the token of each view of numbers or dates."""
         names = self._column_words
         return {
-            token: leaning(self.tokens, names[view.column], view.kind == "date" or view.has_years)
+            token: leaning(self.tokens, names[view.column], view.is_time)
             for token, view in enumerate(self.table.views, self.first_view)
             if view.kind != "string"
         }

@@ -77,7 +77,7 @@ class Table:
     def time_order(self) -> int:
         """The `trend` of the first view of years or dates."""
         views = sorted(self.views, key=lambda view: (view.column, view.kind != "date"))
-        return next((view.trend for view in views if view.kind == "date" or view.has_years), 0)
+        return next((view.trend for view in views if view.is_time), 0)
 
     @cached_property
     def text(self) -> str:

@@ -104,6 +104,10 @@ class View:
         return {flag: self.where([text in _FLAGS[flag] for text in texts]) for flag in _FLAGS}
 
     @property
+    def is_time(self) -> bool:
+        return self.kind == "date" or self.has_years
+
+    @property
     def has_repeats(self) -> bool:
         return 1 < len(self.distinct) < self.present.bit_count()
 

@@ -7,6 +7,8 @@ from functools import lru_cache
 
 from lit_rl.text.prose import FUNCTION_WORDS
 
+from .lexicon import CURRENCIES, UNIT_NAMES
+
 MONTHS = """january february march april may june july august september october november
     december""".split()
 STOP_WORDS = FUNCTION_WORDS | {"many", "much", "doe", "s", "this", "ha", "wa", "will", "also"}
@@ -30,7 +32,7 @@ _SIGNS = {">=": "at least", "<=": "at most", "!=": "not", ">": "over", "<": "und
     "\u2265": "at least",
     "\u2264": "at most",
 }
-_MONEY = {"$": "dollars", "\u20ac": "euros", "\u00a3": "pounds"}
+_MONEY = {sign: f"{UNIT_NAMES[unit][0]}s" for sign, unit in CURRENCIES.items()}
 _PRICE = re.compile(rf"([{''.join(_MONEY)}]) ?(\d+(?:[.,]\d+)*\w*(?: (?:thousand|[mb]illion))?)")
 _DENIED = re.compile(r"\b[Uu]n([a-z]{3,})")
 _SIGN = re.compile("|".join(_SIGNS))

@@ -147,7 +147,7 @@ class LanguageModelActor(Actor):
         )
 
     def _ranking(self, game: _Game, prompt: str) -> list[tuple[str, float]]:
-        """The likeliest commands, best first. None if a reply is to be generated."""
+        """The likeliest commands, best first. Empty if a reply is to be generated."""
         if not (self._scored and game.commands) or game.seen.last:
             return []
         assert isinstance(self._model, ScoringModel)

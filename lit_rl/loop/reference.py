@@ -67,15 +67,12 @@ class ReferenceAgent(Agent):
         counted = [
             name for name in TOKEN_COUNTS if any(any(e.notes.get(name, ())) for e in episodes)
         ]
-        return [
-            replace(
-                e,
-                outcome=e.outcome
-                | self._invalid_share([e])
-                | {name: sum(e.notes[name]) for name in counted},
-            )
-            for e in episodes
-        ]
+        judged = []
+        for episode in episodes:
+            tokens = {name: sum(episode.notes[name]) for name in counted}
+            outcome = episode.outcome | self._invalid_share([episode]) | tokens
+            judged.append(replace(episode, outcome=outcome))
+        return judged
 
     def summarise(self, episodes: list[Episode]) -> dict[str, float]:
         return super().summarise(episodes) | self._invalid_share(episodes)
