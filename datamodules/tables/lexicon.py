@@ -42,7 +42,8 @@ latency delay wait; ms; take took; slow long; fast quick short; -
 pace; ; ; slow; fast quick; -
 speed velocity throughput; mph kph kmh knot mbps; go travel; fast quick; slow; +
 weight mass; kg g lb lbs gram ton tonne; weigh weighed; heavy; light; +
-size area; sqft sqm m2 acre hectare ha gb mb; cover; large big spacious roomy; small tiny; +
+size area parameter param memory; sqft sqm m2 acre hectare ha gb mb; cover;
+    large big spacious roomy; small tiny; +
 capacity seat; litre liter; hold fit; large big roomy; small; +
 depth; cm m; ; deep; shallow; +
 width diameter wingspan; cm; ; wide broad; narrow thin; +
@@ -62,7 +63,10 @@ rating star; ; rate rated; ; ; +
 score mark grade result; ; score scored get got; ; ; +
 point; ; score scored earn earned; ; ; +
 accuracy precision; acc; ; accurate precise; ; +
-error loss; ; ; ; accurate; -
+error loss perplexity wer mae mse rmse; ; ; ; accurate; -
+defect fault bug failure crash complaint incident accident injury death casualty outage; ; ; ; ; -
+downtime absence debt overdue waste emission pollution pest mite infection crime; ; ; ; ; -
+penalty foul mistake miss reject; ; ; ; ; -
 rank ranking position place; ; rank ranked finish finished; ; ; -
 calorie energy; kcal cal; burn burned contain; caloric fattening; ; +
 sugar; ; contain; sweet sugary; ; +
