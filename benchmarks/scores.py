@@ -13,7 +13,7 @@ from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from fnmatch import fnmatch
 from io import BytesIO
-from itertools import chain
+from itertools import chain, zip_longest
 from pathlib import Path
 from statistics import stdev
 from zipfile import ZIP_DEFLATED, ZipFile
@@ -54,7 +54,7 @@ _PARTS = (
     sketches,
     l3,
 )
-WAVES = [[*chain(*parts)] for parts in zip(*(part.WAVES for part in _PARTS), strict=True)]
+WAVES = [[*chain(*parts)] for parts in zip_longest(*(part.WAVES for part in _PARTS), fillvalue=())]
 OTHER_SPLITS = {"train": range(40), "valid": range(100, 110), "test": range(200, 220)}
 
 WORKERS = int(os.environ.get("JOBS", 2))

@@ -9,6 +9,7 @@ from typing import Any
 
 from matplotlib.axes import Axes
 
+from benchmarks.scores import WAVES
 from benchmarks.store import RESULTS
 from lit_rl.reporting import Report
 from lit_rl.reporting.plots import draw_curve
@@ -19,6 +20,7 @@ NOT_RUN = "not run"
 
 _PRIVILEGED = {"Privileged information in training": "training_help", "In the test": "help"}
 """By a column's title, its key in a run's `conditions`."""
+_SHIPPED_BY = {f"zoo:{job.ships}": job.name for wave in WAVES for job in wave if job.ships}
 
 Line = tuple[str | Sequence[str], Sequence[str]]
 """The job or jobs behind a row of results, and its cells."""
@@ -46,7 +48,13 @@ def training_seconds(name: str) -> float:
 
 
 def minutes(name: str) -> str:
-    return cpu_minutes(report(name).test[0]) if runs(name) else "-"
+    """Its own, then those of any zoo agent that it started from, then those of its stages."""
+    if not runs(name):
+        return "-"
+    first, *stages = cpu_minutes(report(name).test[0]).split(" + ")
+    if earlier := _SHIPPED_BY.get(runs(name)[0]["conditions"]["init_from"]):
+        stages.insert(0, f"{training_seconds(earlier) / 60:.1f}")
+    return " + ".join([first, *stages])
 
 
 def whole_minutes(*names: str) -> str:

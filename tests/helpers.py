@@ -32,7 +32,7 @@ SMALLEST = [
 FEW_GAMES = [
     *TINY_DATA,
     *("--data.generator=builtin", "--data.train.textworld=0", "--data.valid.textworld=0"),
-    "--data.levels=1",
+    *("--data.levels=1", "--data.readings=2"),
 ]
 FEW_QUESTIONS = ["--data.valid_tasks=2", "--data.test_tasks=10"]
 FEW_PASSAGES = [

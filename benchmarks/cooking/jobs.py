@@ -1,5 +1,10 @@
 """The runs on cooking games. Each wave needs the checkpoints of those before it."""
 
+from itertools import chain
+from random import Random
+
+from lit_rl.datamodules.cooking.options import level_name, settings
+
 from benchmarks.jobs import RUNS, Job, checkpoint_of, trained
 
 PUBLISHED_GAMES = RUNS / "games" / "published"
@@ -15,6 +20,15 @@ OTHER_GAMES = {
 LEVEL_PLAYERS = {"level-1": ("script", "guesser", "random"), "rl-1": ("script", "random")}
 """The baselines of the published agents, by their level."""
 
+
+def _drawn(count: int, held_out: bool) -> list[str]:
+    every = [each for rooms in (1, 6, 9, 12) for each in settings(rooms, held_out)]
+    return [*map(level_name, Random(0).sample(every, count))]
+
+
+SETTINGS = {"20 settings of `any`": _drawn(20, False), "10 of `held-out`": _drawn(10, True)}
+_ON_SETTINGS = f"--data.levels={','.join(chain(*SETTINGS.values()))}", "--data.test_tasks=40"
+_IN_PROSE = "--data.levels=held-out", "--data.test_tasks=100", "--data.recipes=prose"
 _PLAYERS = {
     "script": ("-c", "cooking/script"),
     "guesser": ("-c", "cooking/script", "--model.policy.guess_cuts=true"),
@@ -42,7 +56,6 @@ def _updaters() -> list[Job]:
 def _agents() -> list[Job]:
     jobs = [
         *trained("cooking/hard", ships="cooking/agent"),
-        *trained("cooking/no-list", ships="cooking/no-list"),
         *trained("cooking/seen-graph", ships="cooking/seen-graph"),
         *trained("cooking/quick", seeds=3),
         *(job for name in ("levels", "full-graph", "blind") for job in trained(f"cooking/{name}")),
@@ -63,6 +76,8 @@ def _references() -> list[Job]:
         jobs += [
             Job(f"cooking/{name}-hardest", (), (*config, *_ON_HARDEST)),
             Job(f"cooking/{name}-published", (), (*config, f"--data.games={PUBLISHED_GAMES}")),
+            Job(f"cooking/{name}-settings", (), (*config, _REAL, *_ON_SETTINGS)),
+            Job(f"cooking/{name}-prose", (), (*config, *_IN_PROSE)),
         ]
     for name in ("random", "script", "walkthrough"):
         config = ("-c", f"cooking/{name}")
@@ -98,6 +113,9 @@ def _transfers() -> list[Job]:
         tests[f"{name}-textworld"] = (*zoo, *_ON_LEVELS)
         tests[f"{name}-hardest"] = (*zoo, *_ON_HARDEST)
         tests[f"{name}-published"] = (*zoo, f"--data.games={PUBLISHED_GAMES}")
+        tests[f"{name}-settings"] = (*zoo, _REAL, *_ON_SETTINGS)
+        tests[f"{name}-builtin-settings"] = (*zoo, *_ON_SETTINGS, "--data.recipes=list")
+        tests[f"{name}-prose"] = (*zoo, *_IN_PROSE)
     few = (*_zoo("agent"), *_ON_BOTH, "--data.test_tasks=10")
     tests |= {"hard-our-engine": few, "hard-real-engine": (*few, "--data.engine=textworld")}
     for name in PUBLISHED_AGENTS:
@@ -108,4 +126,9 @@ def _transfers() -> list[Job]:
     return [Job(f"cooking/{name}", (), test) for name, test in tests.items()]
 
 
-WAVES = (_updaters(), _agents() + _references(), _transfers())
+WAVES = (
+    _updaters(),
+    _agents() + _references(),
+    trained("cooking/no-list", ships="cooking/no-list"),
+    _transfers(),
+)

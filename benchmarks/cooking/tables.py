@@ -1,6 +1,8 @@
 """The tables of cooking games, from `results/`."""
 
-from benchmarks.cooking.jobs import LEVEL_PLAYERS, OTHER_GAMES, PUBLISHED_AGENTS
+from statistics import mean
+
+from benchmarks.cooking.jobs import LEVEL_PLAYERS, OTHER_GAMES, PUBLISHED_AGENTS, SETTINGS
 from benchmarks.store import load
 from benchmarks.tables import cost_table, metric, minutes, results_table, runs
 from lit_rl.reporting.tables import markdown_table
@@ -24,6 +26,17 @@ def plain_table(rows: dict[str, str]) -> str:
         cells = metric(name), metric(name, "won"), metric(name, "steps", 1)
         lines.append((name, [label, str(runs(name)[0]["tasks"]), *cells]))
     return results_table(["Run", "Games", "Score", "Wins", "Steps"], lines)
+
+
+def settings_table(rows: dict[str, str]) -> str:
+    lines = []
+    for label, name in rows.items():
+        cells = [label]
+        for levels in SETTINGS.values():
+            scores = [float(metric(name, f"score/{level}")) for level in levels]
+            cells.append(f"{mean(scores):.3f} ({min(scores):.3f})")
+        lines.append((name, [*cells, metric(name, "won")]))
+    return results_table(["Run", *SETTINGS, "Wins"], lines)
 
 
 def updater_table(rows: dict[str, str]) -> str:
@@ -116,6 +129,12 @@ def tables() -> dict[str, str]:
             | on("textworld", seen_graph | references)
         ),
         "hardest": plain_table(on("hardest", zoo | seen_graph | players)),
+        "settings": settings_table(
+            on("settings", zoo)
+            | on("builtin-settings", {f"{label}, built-in games": zoo[label] for label in zoo})
+            | on("settings", players)
+        ),
+        "prose": plain_table(on("prose", zoo | players)),
         "published-games": plain_table(on("published", zoo | players)),
         "engines": plain_table(
             {"Our engine": "hard-our-engine", "Real TextWorld": "hard-real-engine"}

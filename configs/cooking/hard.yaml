@@ -1,7 +1,7 @@
-# Our best agent: from text and the admissible list, on games up to the hardest.
+# Our best agent: from text and the admissible list, on games of every setting (textworld extra).
 extends: cooking/quick
 trainer:
-  max_epochs: 9
+  max_epochs: 11
 collector: {episodes: 64, steps_per_update: 16, warmup_steps: 2000, updates_per_epoch: 2000}
 model:
   init_args:
@@ -16,22 +16,20 @@ model:
     buffer:
       init_args: {capacity: 200000}
     epsilon: {start: 1.0, end: 0.05, updates: 2000}
-    learning_rate: {start: 0.004, end: 0.0001, updates: 13000, delay: 5000}
+    learning_rate: {start: 0.004, end: 0.0001, updates: 16000, delay: 6000}
 data:
   init_args:
     # Small games teach each skill where it is quick to find, and the large ones join them up.
     levels:
-      - 1
+      - any
       - 2
-      - 3
       - 4
-      - recipe2+take2+go1+open+cook+cut+drop
       - recipe5+take5+go1+open+cook+cut+drop
-      - recipe3+take1+go9+cook+cut+drop
-      - recipe3+take0+go6+open+cook+cut
       - recipe4+take4+go12+open+cook+cut+drop
       - recipe5+take5+go12+open+cook+cut+drop
+    recipes: mixed
     train_tasks: 800
+    train: {textworld: 250}  # Only these games can start with more in hand than the limit.
     valid_tasks: 20
     test_tasks: 20
     train_max_steps: 100

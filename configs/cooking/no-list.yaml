@@ -1,5 +1,7 @@
-# As cooking/hard, with no admissible list: it composes its own commands.
+# zoo:cooking/agent, trained on with no admissible list: it composes its own commands.
 extends: cooking/hard
+init_from: zoo:cooking/agent
+trainer: {max_epochs: 4}
 model:
   init_args:
     command_generator:
@@ -25,3 +27,5 @@ model:
       init_args:
         gamma: 0.82
         rewards: {score: 1.0, won: 2.0, lost: -0.5, discovery: 0.3, repeat: -0.1}
+    epsilon: {start: 0.5, updates: 1000}
+    learning_rate: {start: 0.002, updates: 6000, delay: 2000}

@@ -1,41 +1,35 @@
-# Our graph updater, taught on built-in and real TextWorld prose (textworld extra).
+# Our graph updater, taught on built-in and real TextWorld prose of every setting (textworld extra).
 seed_everything: 0
 trainer:
   max_epochs: 4
   gradient_clip_val: 5.0
 collector:
-  episodes: 32
-  steps_per_update: 24
+  episodes: 96
+  steps_per_update: 20
   warmup_steps: 4000
-  updates_per_epoch: 1650
+  updates_per_epoch: 3800
 model:
   class_path: lit_rl.agents.UpdaterTrainer
   init_args:
     graph_updater:
       class_path: lit_rl.modules.EdgeClassifier
-      init_args: {width: 48, hide_names: 0.1}
+      init_args: {width: 56, hide_names: 0.1}
     player:
       class_path: lit_rl.acting.Demonstrator
       init_args: {finish: 0.3, mistakes: 0.25}
     buffer:
       class_path: lit_rl.replay.PrioritizedBuffer
       init_args: {capacity: 50000, exponent: 0.5, importance_exponent: 0.5, floor: 0.003}
-    learning_rate: {start: 0.005, end: 0.00002, updates: 5100, delay: 1500}
+    learning_rate: {start: 0.005, end: 0.00002, updates: 11700, delay: 3500}
     batch_size: 32
 data:
   class_path: lit_rl.datamodules.cooking.CookingData
   init_args:
-    # Without `cook` or `cut`, foods come ready cooked or cut, which reads differently.
-    levels:
-      - 1
-      - 2
-      - 3
-      - 4
-      - recipe3+take1+go9+cut+drop
-      - recipe4+take2+go12+open+cook
-      - recipe5+take5+go12+open+cook+cut+drop
-    train_tasks: 200
-    train: {textworld: 200}
+    levels: [any, 4, recipe5+take5+go12+open+cook+cut+drop]
+    recipes: mixed
+    readings: 16000
+    train_tasks: 300
+    train: {textworld: 300}
     valid_tasks: 5
     valid: {textworld: 8}
     test_tasks: 25

@@ -3,18 +3,23 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any, Literal
 
+from lit_rl.acting import BatchedEnv
 from lit_rl.core.errors import require
 from lit_rl.core.splits import Split, task_counts
+from lit_rl.io.data_options import require_choice
 
 from ..textworld.datamodule import Engine, TextWorldData
 from ..textworld.folders import GameFolder
 from ..textworld.games import GameEntry
 from .games import builtin_game, textworld_games
-from .options import RL_LEVELS, Foods, level_name, level_options
+from .options import RL_LEVELS, Foods, level_name, levels_of
+from .readings import ReadingEnv, reading
+from .recipes import Recipes, recipe_styles
 from .seeds import builtin_seeds, textworld_seeds
 
 _LEVEL_FOLDER = re.compile(r"difficulty_level_(\d+)")
@@ -44,7 +49,8 @@ class CookingData(TextWorldData):
 
     Args:
         levels: Each is 1 to 4 (GATA's paper), rl-1 to rl-10 (its rl.0.2 folders), or tw-make's
-            options, such as recipe3+take3+go6+open+cook+cut+drop.
+            options, such as recipe3+take3+go6+open+cook+cut+drop. With any, each game draws its
+            own options; with held-out, it draws those that any never does.
         generator: Games come from our generator (builtin), or from real TextWorld's, which needs
             the textworld extra. With none, `games` must be given.
         games: A folder of TextWorld games to use instead of generating any: flat, with
@@ -63,6 +69,10 @@ class CookingData(TextWorldData):
             words and nodes are those of the training games.
         word_vectors: Frozen vectors for the GATA encoders: a fastText or GloVe text file, or a
             .npy table with a row for each line of word_vocab.txt.
+        recipes: Built-in games give the recipe as TextWorld's list, in prose, or mixed. Each split
+            has styles of prose of its own.
+        readings: Extra built-in training episodes of one step, which start at the cookbook. They
+            give a graph updater many more recipes to learn from.
     """
 
     def __init__(
@@ -83,6 +93,8 @@ class CookingData(TextWorldData):
         vocabulary: Path | None = None,
         word_vectors: Path | None = None,
         allow_seen: bool = False,
+        recipes: Recipes = "list",
+        readings: int = 0,
     ) -> None:
         levels = str(levels).split(",") if isinstance(levels, int | str) else levels
         require(len(levels) > 0, "give at least one level")
@@ -94,33 +106,46 @@ class CookingData(TextWorldData):
             "--data.engine textworld cannot play built-in games: "
             "add --data.generator textworld or --data.games DIR",
         )
-        self.levels = list(dict.fromkeys(map(level_options, levels)))
+        require_choice("recipes", recipes, Recipes)
+        self.levels = list(dict.fromkeys(level for name in levels for level in levels_of(name)))
+        require(readings >= 0, f"readings cannot be negative: {readings}")
+        self.recipes, self._readings = recipes, readings
         self._counts, self._test_on = task_counts(train_tasks, valid_tasks, test_tasks), test_on
         self._options = {"train": train, "valid": valid, "test": test}
         if self.games is not None:
             wanted = [*map(level_name, self.levels)]
             self._folder = GameFolder(self.games, train_tasks, _level_of, wanted)
 
+    def make_env(self, training: bool) -> BatchedEnv:
+        if training and self._readings:
+            return BatchedEnv(partial(ReadingEnv, self._start, self.train_max_steps))
+        return super().make_env(training)
+
     def _source(self) -> dict[str, Any]:
         if self.games is not None:
             return super()._source()
         levels = [level_name(level) for level in self.levels]
         foods = {split: options.foods for split, options in self._options.items()}
-        return {"games": self.generator, "levels": levels, "foods": foods}
+        has_prose = self.recipes != "list" and self.generator == "builtin"
+        prose = {"recipes": self.recipes} if has_prose else {}
+        return {"games": self.generator, "levels": levels, "foods": foods, **prose}
 
     def _load(self, split: Split) -> list[GameEntry]:
         if self.games is not None:
             return super()._load(split)
         options, worker = self._options[split], self._launcher.worker
         all_real, count = self.generator == "textworld", self._counts[split]
+        readings = self._readings if split == "train" and not all_real else 0
         split = self._test_on if split == "test" else split
         games: list[GameEntry] = []
+        styles = recipe_styles(self.recipes, split)
         for level in self.levels:
             seeds = islice(builtin_seeds(split), 0 if all_real else count)
-            games += [builtin_game(level, options.foods, seed) for seed in seeds]
+            games += [builtin_game(level, options.foods, seed, styles) for seed in seeds]
             if real := count if all_real else options.textworld:
                 games += textworld_games(worker, level, options.foods, textworld_seeds(split), real)
-        return games
+        seeds = islice(builtin_seeds(split), count, count + readings)
+        return games + [reading(options.foods, seed, styles) for seed in seeds]
 
 
 def _level_of(path: Path) -> str:

@@ -3,9 +3,10 @@
 import importlib.metadata
 import json
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from pathlib import Path
+from random import Random
 
 from lit_rl.core.errors import UserError, require_extra
 from lit_rl.core.records import Task
@@ -15,46 +16,54 @@ from ..textgame.env import EngineFailure
 from ..textworld.games import COOKING_TEMPLATES, GameEntry, read_game
 from ..textworld_bridge.client import Worker
 from . import generator
-from .options import Foods, GameOptions, level_name
+from .options import Foods, GameOptions, Level, level_name
+from .recipes import RecipeStyle, rewritten
 
 _CACHE_FORMAT = 1
 _MAX_FAILED_SEEDS_IN_A_ROW = 200
 
 
-def builtin_game(options: GameOptions, foods: Foods, seed: int) -> GameEntry:
+def builtin_game(
+    level: Level, foods: Foods, seed: int, styles: Sequence[RecipeStyle | None] = ()
+) -> GameEntry:
+    """Its recipe is in one of the `styles`. None, like no style at all, is TextWorld's list."""
+    options = level.draw(seed)
     scenario = generator.generate(options, foods, seed)
-    group = level_name(options)
-    name = f"{group}/{foods}/{seed}"
-    task = Task(f"builtin-v{generator.VERSION}/{name}", 0, group, name)
+    name = f"{level_name(options)}/{foods}/{seed}"
+    rng = Random(name)
+    if styles and (style := rng.choice(styles)):
+        scenario = rewritten(scenario, style, rng)
+    task = Task(f"builtin-v{generator.VERSION}/{name}", 0, level_name(level), name)
     kept = [e for e in scenario.layout.entities if e.kind != "food" or e.id == scenario.meal]
     names = frozenset(entity.name.lower() for entity in kept)
     return GameEntry(task, names, COOKING_TEMPLATES, scenario.walkthrough, scenario)
 
 
 def textworld_games(
-    worker: Worker, options: GameOptions, foods: Foods, seeds: Iterable[int], count: int
+    worker: Worker, level: Level, foods: Foods, seeds: Iterable[int], count: int
 ) -> list[GameEntry]:
     """The games of the first `count` seeds on which TextWorld's generator does not fail."""
     require_extra("textworld", "making games with TextWorld's generator")
     version = importlib.metadata.version("textworld")
-    folder = cache_dir() / f"games-v{_CACHE_FORMAT}" / f"textworld-{version}" / str(options) / foods
-    level = level_name(options)
+    folder = cache_dir() / f"games-v{_CACHE_FORMAT}" / f"textworld-{version}"
     games: list[GameEntry] = []
     announced, failed = False, 0
     for seed in seeds:
         if len(games) == count:
             break
-        path = folder / f"{seed}.json"
+        options = level.draw(seed)
+        path = folder / str(options) / foods / f"{seed}.json"
         if not path.is_file() and not path.with_suffix(".failed").is_file():
             if not announced and count > 1:
                 announced = True
-                print(f"Making {count} games with TextWorld in {folder}", file=sys.stderr)
+                print(f"Making {count} {level} games with TextWorld in {folder}", file=sys.stderr)
             _make(worker, options, foods, seed, path)
         failed = 0 if path.is_file() else failed + 1
         if failed == _MAX_FAILED_SEEDS_IN_A_ROW:
-            raise UserError(f"TextWorld cannot make {options} games with the {foods} foods")
+            raise UserError(f"TextWorld cannot make {level} games with the {foods} foods")
         if not failed:
-            games.append(read_game(path, level, f"{level}/{foods}/{seed}"))
+            name = f"{level_name(options)}/{foods}/{seed}"
+            games.append(read_game(path, level_name(level), name))
     return games
 
 

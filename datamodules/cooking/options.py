@@ -1,12 +1,21 @@
 """The options of `tw-make tw-cooking`, and the published levels."""
 
+import zlib
 from dataclasses import dataclass
+from functools import cache
+from itertools import product
+from random import Random
 from typing import Literal
 
 from lit_rl.core.errors import require
 
 Foods = Literal["train", "valid", "test", "all"]
 """Which foods and preparations a game may use. `valid` and `test` hold ones that `train` lacks."""
+
+_HOUSES = 1, 6, 9, 12
+_HELD_OUT = 8
+"""One setting in this many is never drawn by the level `any`. They are held out, apart from the
+published levels among them."""
 
 
 @dataclass(frozen=True)
@@ -37,11 +46,15 @@ class GameOptions:
             0 <= self.take <= self.recipe,
             f"take must be from 0 to recipe ({self.recipe}), not {self.take}",
         )
-        require(self.go in (1, 6, 9, 12), f"go must be 1, 6, 9 or 12 rooms, not {self.go}")
+        require(self.go in _HOUSES, f"go must be 1, 6, 9 or 12 rooms, not {self.go}")
 
     def __str__(self) -> str:
         flags = [flag for flag in ("open", "cook", "cut", "drop") if getattr(self, flag)]
         return "+".join([f"recipe{self.recipe}", f"take{self.take}", f"go{self.go}", *flags])
+
+    def draw(self, seed: int) -> "GameOptions":
+        """The setting of that seed's game."""
+        return self
 
     @classmethod
     def parse(cls, text: str) -> "GameOptions":
@@ -52,11 +65,41 @@ class GameOptions:
             is_count = name in ("recipe", "take", "go") and 0 < len(part) - len(name) < 4
             require(
                 is_count or part in ("open", "cook", "cut", "drop"),
-                f"unknown level {text!r}: give 1 to 4, rl-1 to rl-10, "
+                f"unknown level {text!r}: give 1 to 4, rl-1 to rl-10, any, held-out, "
                 "or options such as recipe3+take3+go6+open+cook+cut+drop",
             )
             values[name] = int(part[len(name) :]) if is_count else True
         return cls(**values)  # type: ignore[arg-type]
+
+
+@dataclass(frozen=True)
+class RandomOptions:
+    """A level in which each game draws its own setting, for one size of house."""
+
+    go: int
+    held_out: bool
+
+    def __str__(self) -> str:
+        return f"{'held-out' if self.held_out else 'any'}+go{self.go}"
+
+    def draw(self, seed: int) -> GameOptions:
+        return Random(f"{self} {seed}").choice(settings(self.go, self.held_out))
+
+
+Level = GameOptions | RandomOptions
+
+
+@cache
+def settings(go: int, held_out: bool) -> list[GameOptions]:
+    """The generator's settings with that many rooms that `any` draws, or the held-out ones."""
+    counts = [(recipe, take) for recipe in range(1, 6) for take in range(recipe + 1)]
+    every = (
+        GameOptions(*count, go, *flags)
+        for count in counts
+        for flags in product((False, True), repeat=4)
+    )
+    drawn = [s for s in every if (zlib.crc32(str(s).encode()) % _HELD_OUT == 0) == held_out]
+    return [s for s in drawn if not (held_out and s in RL_LEVELS.values())]
 
 
 RL_LEVELS = {
@@ -86,7 +129,14 @@ def level_options(level: int | str) -> GameOptions:
     return _NAMED.get(str(level)) or _NAMED.get(f"level-{level}") or GameOptions.parse(str(level))
 
 
-def level_name(options: GameOptions) -> str:
+def levels_of(name: int | str) -> list[Level]:
+    """`any` and `held-out` stand for a level of each size of house, and `any+go6` for one."""
+    drawn = (RandomOptions(go, held_out) for held_out in (False, True) for go in _HOUSES)
+    named: list[Level] = [each for each in drawn if name in (str(each), str(each).split("+")[0])]
+    return named or [level_options(name)]
+
+
+def level_name(options: Level) -> str:
     """The group that scores are reported under: the paper's name where it has one."""
     names = [name for name, known in _NAMED.items() if known == options]
     return names[-1] if names else str(options)

@@ -50,7 +50,8 @@ class Request:
         self.checkpoint = _open(resumes or self._configured("ckpt_path"))
         self.initial = None
         if command == "fit" and not self.checkpoint:
-            self.initial = _open(starts_from or self._configured("init_from"))
+            initial = starts_from or self._configured("init_from")
+            self.initial = None if initial == "null" else _open(initial)
         if starts_from:
             self._options += ["--init_from", starts_from]  # For the record.
         if source := self.checkpoint or self.initial:

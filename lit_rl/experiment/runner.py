@@ -36,7 +36,7 @@ from lit_rl.loop.checkpointer import Checkpointer
 from lit_rl.loop.csv_logger import CsvLogger
 from lit_rl.loop.progress_bar import ScoreBar
 from lit_rl.loop.reporter import Reporter
-from lit_rl.loop.stages import load_weights, run_cost
+from lit_rl.loop.stages import load_weights, run_cost, with_new_parts
 from lit_rl.loop.trust import remember
 
 
@@ -89,7 +89,7 @@ class Experiment:
         self._origin: dict[str, Any] = {}
         """Our section of the checkpoint that the weights are from."""
         if source := request.checkpoint or request.initial:
-            self._take_weights(*source)
+            self._take_weights(*source, may_grow=request.initial is not None)
             if command != "play":
                 self._recover_training_help()
         if request.initial:
@@ -162,8 +162,11 @@ class Experiment:
         if self.is_first:
             outputs.write_output(self.run_dir / outputs.FILES[command], text)
 
-    def _take_weights(self, path: Path, checkpoint: Checkpoint) -> None:
-        load_weights(self.agent, checkpoint["state_dict"], path)
+    def _take_weights(self, path: Path, checkpoint: Checkpoint, may_grow: bool = False) -> None:
+        weights = checkpoint["state_dict"]
+        load_weights(
+            self.agent, with_new_parts(self.agent, weights, path) if may_grow else weights, path
+        )
         self.agent.on_load_checkpoint(checkpoint)
         self._has_weights, self._origin = True, {**checkpoint[KEY], "path": str(path)}
         self._origin["cost"] = run_cost(checkpoint)

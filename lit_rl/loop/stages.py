@@ -1,5 +1,6 @@
 """What an agent takes from the checkpoint of an earlier run."""
 
+import warnings
 from collections.abc import Mapping
 from typing import Any
 
@@ -17,6 +18,18 @@ def run_cost(checkpoint: Checkpoint) -> dict[str, Any]:
 def weights_of(checkpoint: Checkpoint, submodule: str) -> dict[str, Tensor]:
     prefix, every = f"{submodule}.", checkpoint["state_dict"].items()
     return {name.removeprefix(prefix): w for name, w in every if name.startswith(prefix)}
+
+
+def with_new_parts(
+    module: nn.Module, weights: Mapping[str, Tensor], source: object
+) -> dict[str, Tensor]:
+    """The weights, and the module's own for the parts that it has gained, which a warning names."""
+    present = module.state_dict()
+    if not weights.keys() < present.keys():
+        return dict(weights)
+    parts = dict.fromkeys(".".join(key.split(".")[:2]) for key in present if key not in weights)
+    warnings.warn(f"{source}: lacks {', '.join(parts)}, which will start untrained", stacklevel=2)
+    return {**present, **weights}
 
 
 def load_weights(
