@@ -42,18 +42,18 @@ _TEXT_ROWS = (
         {"script": "cooking/script-textworld"},
     ),
     Row(
-        "QAit, in our own houses and wording: accuracy",
+        "QAit, in our own houses, on held-out wordings: accuracy",
         "qait",
         "DQN and an answerer on a learned graph",
         "qait/all",
         {"script": "qait/solver"},
     ),
     Row(
-        "iMRC: F1, SQuAD 1.1 dev",
+        "iMRC: F1, SQuAD 1.1 dev, forced to answer",
         "imrc",
         "DQN on written cues, and an LSTM reader",
-        "imrc/scratch",
-        {"script with the same reader": "imrc/probe"},
+        "imrc/agent-forced",
+        {"script with the same reader": "imrc/agent-probe-forced"},
     ),
     Row(
         "WikiTableQuestions: test accuracy",

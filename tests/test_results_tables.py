@@ -67,7 +67,7 @@ def test_each_readme_row_has_a_named_baseline_that_its_page_shows_too():
     [
         ("Cooking", "DQN", "cooking/hard-textworld", "cooking/script-textworld", "seen graph"),
         ("our own houses", "DQN", "qait/all", "qait/solver", "evidence reward"),
-        ("iMRC", "DQN", "imrc/scratch", "imrc/probe", "evidence reward"),
+        ("iMRC", "DQN", "imrc/agent-forced", "imrc/agent-probe-forced", "evidence reward"),
         ("WikiTableQuestions", "MML", "mapo/wtq", "mapo/script", "trigger words"),
         ("Bandits", "slot memory", "rl2/bandits", "rl2/gittins-100", "none"),
         ("MDPs", "slot memory", "rl2/mdps", "rl2/myopic-ucb", "none"),

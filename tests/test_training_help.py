@@ -12,7 +12,7 @@ from lit_rl.zoo import find_checkpoint
 
 LIST = "admissible_commands"
 COOKING_UPDATER = f"{LIST} seen_graph walkthrough"
-QAIT = f"{LIST} answer evidence_reward seen_graph shaped_reward word_masks"
+QAIT = f"{LIST} answer evidence_reward seen_graph shaped_reward topic word_masks"
 ENUMERATOR = "rewarded_programs trigger_words"
 UPDATER = "--model.graph_updater.ckpt_path="
 
@@ -21,8 +21,11 @@ def built(config, *options):
     return Experiment(["-c", config, *few_tasks(config), *options]).agent
 
 
-def edited(source, path, change):
+def edited(source, path, change=lambda ours: None):
+    """As format 1 stored it, with no record of its training help, and then changed."""
     checkpoint = torch.load(find_checkpoint(source), weights_only=True)
+    for part in (checkpoint["lit_rl"], *checkpoint["lit_rl"]["spec"].get("stages", {}).values()):
+        part.pop("training_help", None)
     change(checkpoint["lit_rl"])
     torch.save(checkpoint, path)
     return path
@@ -74,7 +77,7 @@ def test_a_config_declares_what_its_training_is_given(arguments, expected):
     ],
 )
 def test_a_zoo_agent_declares_it_though_its_file_does_not(name, expected):
-    assert load_agent(f"zoo:{name}").training_help == sorted(expected.split())
+    assert load_agent(edited(f"zoo:{name}", "a.ckpt")).training_help == sorted(expected.split())
 
 
 def test_a_reward_part_that_only_favours_episodes_is_help_too():
@@ -90,7 +93,8 @@ def test_a_stage_carries_what_its_checkpoint_records():
 
 
 def test_an_updater_taken_from_an_older_agent_brings_its_help_and_not_the_agents():
-    stage = built("cooking/quick", UPDATER + "zoo:cooking/agent").stages["graph_updater"]
+    older = edited("zoo:cooking/agent", "old.ckpt")
+    stage = built("cooking/quick", UPDATER + older).stages["graph_updater"]
     assert stage["training_help"] == COOKING_UPDATER.split()
 
 

@@ -17,6 +17,15 @@ TRANSFERS = {
     "distracted": ("--data.test_distractors=8",),
 }
 """Settings in which `zoo:imrc/scratch` is also tested."""
+_FORCED = "--model.decline_odds=.inf"
+DECLINING = {
+    "": (),
+    "-forced": (_FORCED,),
+    "-removed": ("--data.test_removed=1",),
+    "-squad2": ("--data.dataset=squad2",),
+    "-distracted": (_FORCED, *TRANSFERS["distracted"]),
+}
+"""The tests of `zoo:imrc/agent`, and of PROBE with its reader, by the ending of a run's name."""
 
 
 def _scripted(name: str, *options: str) -> tuple[str, ...]:
@@ -45,7 +54,17 @@ def _with_the_shipped_agent() -> list[Job]:
         },
         "probe-distracted": _scripted("probe", *TRANSFERS["distracted"]),
     }
-    return [Job(f"imrc/{name}", (), options) for name, options in tests.items()]
+    jobs = [Job(f"imrc/{name}", (), options) for name, options in tests.items()]
+    return jobs + trained("imrc/agent", ships="imrc/agent")
 
 
-WAVES: tuple[list[Job], ...] = ([], _agents(), _with_the_shipped_agent())
+def _declining() -> list[Job]:
+    agent = "--ckpt_path", "zoo:imrc/agent"
+    probe = *_scripted("probe"), *agent
+    return [
+        *(Job(f"imrc/agent{end}", (), (*agent, *test)) for end, test in DECLINING.items() if end),
+        *(Job(f"imrc/agent-probe{end}", (), (*probe, *test)) for end, test in DECLINING.items()),
+    ]
+
+
+WAVES: tuple[list[Job], ...] = ([], _agents(), _with_the_shipped_agent(), _declining())

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from matplotlib.axes import Axes
 
-from benchmarks.imrc.jobs import RULES
+from benchmarks.imrc.jobs import DECLINING, RULES
 from benchmarks.store import load
 from benchmarks.tables import (
     NOT_RUN,
@@ -54,7 +54,7 @@ _BUILTIN = {
     "random-builtin": "Random",
     "stop-builtin": "Stop at once",
 }
-_TRAINED = ("scratch", *_OPTIONS, "quick", "small-paper")
+_TRAINED = ("agent", "scratch", *_OPTIONS, "quick", "small-paper")
 
 
 def scores_table(labels: Mapping[str, str]) -> str:
@@ -64,6 +64,24 @@ def scores_table(labels: Mapping[str, str]) -> str:
         cells = (metric(job, *measure) for measure in _MEASURES.values())
         lines.append((job, [label, *cells, minutes(job) if name in _TRAINED else "-"]))
     return results_table(["Agent", *_MEASURES, "CPU min"], lines)
+
+
+def declining_table() -> str:
+    columns = {
+        "F1": ("", "score"),
+        "F1, forced to answer": ("-forced", "score"),
+        "The same, 8 distractors": ("-distracted", "score"),
+        "Declined, sentence removed": ("-removed", "score_if_unanswerable"),
+        "SQuAD 2.0: F1": ("-squad2", "score"),
+        "Its answerable half": ("-squad2", "score_if_answerable"),
+        "Its other half": ("-squad2", "score_if_unanswerable"),
+    }
+    lines = []
+    for label, job in (("`zoo:imrc/agent`", "imrc/agent"), ("PROBE", "imrc/agent-probe")):
+        cells = [metric(job + ending, key) for ending, key in columns.values()]
+        steps = " / ".join(metric(job + ending, "steps", 1) for ending in ("", "-distracted"))
+        lines.append(([job + ending for ending in DECLINING], [label, *cells, steps]))
+    return results_table(["Search", *columns, "Steps, without and with distractors"], lines)
 
 
 def rules_table() -> str:
@@ -109,6 +127,7 @@ def tables() -> dict[str, str]:
     floors = {name: _SCRIPTS[name] for name in ("probe", "random", "stop")}
     return {
         "imrc-headline": scores_table(_HEADLINE | floors),
+        "imrc-declining": declining_table(),
         "imrc-rules": rules_table(),
         "imrc-options": scores_table(_OPTIONS),
         "imrc-transfers": scores_table(_TRANSFERS),

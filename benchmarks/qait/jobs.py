@@ -12,7 +12,8 @@ SETTINGS = {
     "-faithful": ("--data.mode=faithful",),
     "-faithful-fixed": ("--data.mode=faithful", "--data.map=fixed"),
 }
-"""By the ending of a run's name. The first is the corrected mode on random maps."""
+"""By the ending of a run's name. The first is the corrected mode on random maps, and so has
+held-out wordings. The faithful mode has the published ones."""
 
 _PUBLISHED = (*SETTINGS["-faithful-fixed"], "--data.questions=location", "--data.train_tasks=2")
 _ON_TRAINING_GAMES = ("--data.test_on=train", "--data.allow_seen=true")
@@ -21,7 +22,6 @@ _ON_TRAINING_GAMES = ("--data.test_on=train", "--data.allow_seen=true")
 def _agents() -> list[Job]:
     jobs = [
         *(job for k in KINDS for job in trained(f"qait/{k}", ships=f"qait/{k}")),
-        *trained("qait/all", ships="qait/agent"),
         *trained("qait/quick"),
         *trained("qait/no-graph"),
         *(job for variant in VARIANTS for job in trained(f"qait/small-{variant}")),
@@ -50,4 +50,9 @@ def _transfers() -> list[Job]:
     return jobs
 
 
-WAVES = (trained("qait/updater", ships="qait/updater"), _agents(), _transfers())
+WAVES = (
+    trained("qait/updater", ships="qait/updater"),
+    _agents(),
+    trained("qait/all", ships="qait/agent"),
+    _transfers(),
+)

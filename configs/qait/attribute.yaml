@@ -1,6 +1,6 @@
 # What is this made-up thing like? Our agent, which finds out by experiment.
 extends: _searcher.yaml
-trainer: {max_epochs: 2}
+trainer: {max_epochs: 5}
 collector: {steps_per_update: 40, updates_per_epoch: 2000}
 model:
   init_args:
@@ -16,8 +16,8 @@ model:
            discovery: 0.05, repeat: -0.05, idle: -0.05, pickup: 0.08}
     buffer:
       init_args: {exponent: 0.8}
-    epsilon: {start: 0.3, end: 0.1, updates: 9000, delay: 8000}  # Only longer runs get to decay.
-    learning_rate: {start: 0.004, end: 0.0001, updates: 11000, delay: 7000}
+    epsilon: {start: 0.3, end: 0.1, updates: 4000, delay: 5000}
+    learning_rate: {start: 0.004, end: 0.0001, updates: 5500, delay: 4500}
 data:
   init_args:
     questions: attribute

@@ -14,4 +14,4 @@ model:
     learning_rate: {start: 0.01, end: 0.0005, updates: 1500, delay: 0}
     batch_size: 1
 data:
-  init_args: {questions: [location, existence, attribute]}
+  init_args: {questions: [location, existence, attribute], wordings: plain}

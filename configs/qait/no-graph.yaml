@@ -1,5 +1,5 @@
-# The ablation: qait/all with no graph. It reads the last text, and takes names from word masks.
-extends: qait/all
+# The ablation: all kinds of question, with no graph. It reads the last text, and has word masks.
+extends: qait/attribute
 trainer: {max_epochs: 2}
 model:
   init_args:
@@ -17,3 +17,5 @@ model:
         rewards: {score: 0.5, settled: 1.0, guessed: -0.75, evidence: 1.5, novelty: 0.05, repeat: -0.02}
     epsilon: {updates: 2000, delay: 2000}
     learning_rate: {updates: 1500, delay: 2500}
+data:
+  init_args: {questions: [location, existence, attribute], wordings: plain, valid_tasks: 200}

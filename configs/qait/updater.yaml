@@ -26,5 +26,6 @@ data:
   class_path: lit_rl.datamodules.qait.QaitData
   init_args:
     questions: [location, existence, attribute]
+    wordings: plain  # An agent's topic reader rewords the opening before the updater reads it.
     valid_tasks: 20
     test_tasks: 100

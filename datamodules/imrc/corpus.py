@@ -58,15 +58,19 @@ class Corpus(NamedTuple):
         return bool(self.articles[0][0].split)
 
 
-def read_corpus(path: Path, split: Split = "test", needs_answers: bool = True) -> Corpus:
+def read_corpus(
+    path: Path, split: Split = "test", needs_answers: bool = True, unanswerable: bool = False
+) -> Corpus:
     """From the cache if the file's bytes were read before. Each kind of flaw gets a warning.
 
     Args:
         split: The one to take, if the file tells several apart.
         needs_answers: Leave out the questions that have none in their passage.
+        unanswerable: Of those, keep the ones that the file gives no answer.
     """
     data = read_bytes(path)
-    digest = hashlib.sha256(data).hexdigest()[:32] + "-all" * (not needs_answers)
+    kept = "-unanswerable" * unanswerable if needs_answers else "-all"
+    digest = hashlib.sha256(data).hexdigest()[:32] + kept
 
     def cached(part: str = "", version: int = CACHE_FORMAT) -> Path:
         return cache_dir() / "imrc" / f"{digest}{part}-format{version}-tokens{VERSION}.json.gz"
@@ -83,7 +87,7 @@ def read_corpus(path: Path, split: Split = "test", needs_answers: bool = True) -
             require(bool(entries), f"{path}: has no story for {split}: add --data.{split}")
         else:
             entries = [entry._replace(split="") for entry in entries]
-        corpus = checked(entries, needs_answers)
+        corpus = checked(entries, needs_answers, unanswerable)
         # The cache only saves time.
         with suppress(OSError), replacing(cached(f"-{split}" * is_divided)) as file:
             file.write(gzip.compress(json.dumps(_plain(corpus)).encode(), compresslevel=1))
@@ -97,7 +101,9 @@ def read_corpus(path: Path, split: Split = "test", needs_answers: bool = True) -
     return corpus
 
 
-def checked(entries: Iterable[Entry], needs_answers: bool = True) -> Corpus:
+def checked(
+    entries: Iterable[Entry], needs_answers: bool = True, unanswerable: bool = False
+) -> Corpus:
     documents: dict[str, Document] = {}
     articles: dict[str, list[PassageQuestion]] = defaultdict(list)
     flaws: dict[str, list[str]] = defaultdict(list)
@@ -112,7 +118,7 @@ def checked(entries: Iterable[Entry], needs_answers: bool = True) -> Corpus:
             flaws["empty"].append(name)
         elif is_bad:
             flaws["bad_question"].append(name)
-        elif needs_answers and not (answers or aliases):
+        elif needs_answers and not (answers or aliases) and (given or not unanswerable):
             flaws["answer_not_found" if given else "unanswerable"].append(name)
         else:
             if None in found and not aliases:

@@ -29,11 +29,14 @@ from .engine import MAX_STEPS, VERSION, Mode, Queries, Rules, Search, check_spec
 from .env import SearchEnv
 from .records import PassageQuestion, Sentence
 from .sources import Dataset, in_folder, squad_file
+from .unanswerable import with_other_word, without_answer
 
 _HELD_OUT = 23 / 442
 """The paper validates on the last 23 of SQuAD's 442 training articles."""
 _NEAR = 10
 """Distractors come from this many passages on each side, or more if more are wanted."""
+_DONORS = 6
+"""The questions from which an altered one may take its new word."""
 
 _Placed = tuple[PassageQuestion, list[Sequence[Sentence]], int]
 """A question, its split's passages, and the number of its passage."""
@@ -63,6 +66,11 @@ class ImrcData(QuestionData):
         valid_tasks: Use only this many validation questions.
         test_tasks: Use only this many test questions.
         word_vectors: Frozen vectors for the published encoder: a fastText or GloVe text file.
+        unanswerable: Keep the questions that a file gives no answer, as SQuAD 2.0 has. Declining
+            them scores 1.
+        removed: The share of training episodes whose passage loses the answer's sentence.
+        altered: The share whose question has one word changed, so that it asks something else.
+        test_removed: As `removed`, for validation and testing.
     """
 
     dataset: Dataset
@@ -87,6 +95,10 @@ class ImrcData(QuestionData):
         test_tasks: int | None = None,
         word_vectors: Path | None = None,
         allow_seen: bool = False,
+        unanswerable: bool = False,
+        removed: float = 0.0,
+        altered: float = 0.0,
+        test_removed: float = 0.0,
     ) -> None:
         super().__init__(dataset, root, (train, valid, test), allow_seen)
         require_choice("dataset", dataset, Dataset)
@@ -94,7 +106,12 @@ class ImrcData(QuestionData):
         self._limits = task_counts(train_tasks, valid_tasks, test_tasks)
         require(max_steps > 0, f"max_steps must be positive, not {max_steps}")
         require(min(distractors, test_distractors) >= 0, "distractors cannot be negative")
-        require(0 <= distracted <= 1, f"distracted is a share from 0 to 1, not {distracted}")
+        shares = {"distracted": distracted, "removed": removed, "altered": altered}
+        shares |= {"removed plus altered": removed + altered, "test_removed": test_removed}
+        for name, share in shares.items():
+            require(0 <= share <= 1, f"{name} is a share from 0 to 1, not {share}")
+        self.unanswerable, self.test_removed = unanswerable, test_removed
+        self.removed, self.altered = removed, altered
         self.max_steps, self.random_start = max_steps, random_start
         self._word_vectors = optional_path("word_vectors", word_vectors)
         self.distractors, self.distracted = distractors, distracted
@@ -125,6 +142,7 @@ class ImrcData(QuestionData):
             "games": _name(self._source(self.judged)),
             **asdict(self.rules),
             "test_distractors": self.test_distractors,
+            **({"test_removed": self.test_removed} if self.test_removed else {}),
             "engine": f"imrc-v{VERSION}",
             "max_steps": self.max_steps,
             "flaws": {flaw: len(flaws.get(flaw, ())) for flaw in listed},
@@ -184,9 +202,10 @@ class ImrcData(QuestionData):
         search = self._start(False, episode.task)
         for action in episode.actions:
             search.send(action)
-        text, start = search.located() or (search.answer, None)
+        text, start = search.located() or ("" if search.declined else search.answer, None)
         found = {"question": search.question.text, "answer": text, "answer_start": start}
-        return found | self._unscored(episode, search.question.truths)
+        truths = self._questions[episode.task.id, episode.task.name][0].truths
+        return found | self._unscored(episode, truths)
 
     def _holds_out(self) -> bool:
         """Whether validation takes the last of the training articles."""
@@ -199,7 +218,7 @@ class ImrcData(QuestionData):
         if (key := (split, self._needs_answers(split))) not in self._corpora:
             source = self._source(split)
             self._corpora[key] = (
-                read_corpus(source, *key)
+                read_corpus(source, *key, self.unanswerable)
                 if isinstance(source, Path)
                 else checked(builtin.entries(split))
             )
@@ -228,6 +247,7 @@ class ImrcData(QuestionData):
 
     def _start(self, training: bool, task: Task) -> Search:
         question, passages, number = self._questions[task.id, task.name]
+        question = self._perhaps_unanswerable(question, training, task)
         count = self.distractors if training else self.test_distractors
         if not (count or (training and self.random_start)):
             return Search(question, self.rules)
@@ -243,6 +263,22 @@ class ImrcData(QuestionData):
                 sentences.insert(rng.randint(0, len(sentences)), sentence._replace(start=-1))
         start = rng.randrange(len(sentences)) if training and self.random_start else 0
         return Search(question, self.rules, sentences, start)
+
+    def _perhaps_unanswerable(
+        self, question: PassageQuestion, training: bool, task: Task
+    ) -> PassageQuestion:
+        removed, altered = (self.removed, self.altered) if training else (self.test_removed, 0)
+        if not (removed or altered):
+            return question
+        rng = Random(f"unanswerable {_exact_id(question)} {task.seed}")
+        if (drawn := rng.random()) < removed:
+            return without_answer(question)
+        if drawn < removed + altered:
+            others = rng.choices(self.tasks("train"), k=_DONORS)
+            return with_other_word(
+                question, (self._questions[t.id, t.name][0] for t in others), rng
+            )
+        return question
 
 
 def _exact_id(question: PassageQuestion) -> str:

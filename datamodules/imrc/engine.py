@@ -10,7 +10,7 @@ from lit_rl.core.records import Spec
 from lit_rl.io.data_options import require_choice
 from lit_rl.systems.imrc.idf import DocumentSpec
 from lit_rl.systems.imrc.spans import Quote
-from lit_rl.text.commands import ANSWER, FIND, FINISH, NEXT, PREVIOUS
+from lit_rl.text.commands import ANSWER, FIND, FINISH, NEXT, NO_ANSWER, PREVIOUS
 from lit_rl.text.prose import content_words, fold, is_word, words
 
 from .records import Answer, PassageQuestion, Sentence
@@ -44,6 +44,8 @@ class Rules:
 
 class Search:
     """`stop` ends the search, and the next line is the answer. `answer X` does both.
+
+    `NO_ANSWER` declines, which is right if the question has no true answer.
 
     >>> from lit_rl.datamodules.imrc.records import Document
     >>> document = Document.of("It rained. A boat sank.")
@@ -130,7 +132,7 @@ class Search:
 
     def located(self) -> Answer | None:
         """The given answer in the document: its first place in memory, as whole words if it can."""
-        given, places = self.answer or "", []
+        given, places = "" if self.declined else self.answer or "", []
         for sentence in (s for _, s in self._shown() if given and s.start >= 0):
             _, starts, ends = words(sentence.text)
             at = sentence.text.find(given)
@@ -145,11 +147,19 @@ class Search:
         return Answer(self.question.document.text[start : start + len(given)], start)
 
     @property
+    def declined(self) -> bool:
+        return (self.answer or "").lower() == NO_ANSWER
+
+    @property
     def score(self) -> float:
-        return 0.0 if self.answer is None else f1(self.answer, self.question.truths)
+        if self.answer is None or self.declined:
+            return float(self.won)
+        return f1(self.answer, self.question.truths)
 
     @property
     def won(self) -> bool:
+        if self.declined:
+            return not self.question.truths
         return self.answer is not None and bool(exact_match(self.answer, self.question.truths))
 
     @property

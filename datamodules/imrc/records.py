@@ -43,7 +43,8 @@ class PassageQuestion(NamedTuple):
     text: str
     document: Document
     answers: Sequence[Answer] = ()
-    """Each is the document's own text at its `start`. A user's own question has none."""
+    """Each is the document's own text at its `start`. A user's own question has none, and
+    nor has one that the document does not answer."""
     aliases: Sequence[str] = ()
     """If there are any, they alone score an answer. They need not be in the document."""
     split: str = ""

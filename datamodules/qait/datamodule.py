@@ -3,11 +3,12 @@
 from collections.abc import Mapping, Sequence
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
 from lit_rl.acting import BatchedEnv
+from lit_rl.core.digests import digest
 from lit_rl.core.errors import require
 from lit_rl.core.protocols import TaskSource
 from lit_rl.core.records import Spec, Task
@@ -19,7 +20,9 @@ from lit_rl.metrics import OutcomeMeans
 from .engine import VERSION
 from .env import MAX_STEPS, QaitEnv
 from .options import Kind, Map, Mode, Range, Setting, question_kind
+from .questions import TOPICS
 from .spec import check_spec, make_spec
+from .wordings import Named, chosen_wordings, usual_wordings
 
 _ENDLESS = 2**40
 
@@ -47,6 +50,9 @@ class QaitData(TaskDataModule):
             the words of all commands and answers.
         word_vectors: Frozen vectors for the published encoder: a fastText or GloVe text file, or a
             .npy table with a row for each line of the vocabulary.
+        wordings: varied has many for each question, and other ones in each split. published and
+            plain have one. A YAML file maps topics to templates, with `{}` for the thing. The
+            default is published in the faithful mode, and else varied.
     """
 
     def __init__(
@@ -66,6 +72,7 @@ class QaitData(TaskDataModule):
         vocabulary: Path | None = None,
         word_vectors: Path | None = None,
         allow_seen: bool = False,
+        wordings: Named | Path | None = None,
     ) -> None:
         super().__init__(allow_seen)
         names = questions.split(",") if isinstance(questions, str) else questions
@@ -86,18 +93,24 @@ class QaitData(TaskDataModule):
         self.max_steps, self.train_max_steps = max_steps, train_max_steps or max_steps
         self._vocabulary = optional_path("vocabulary", vocabulary)
         self._word_vectors = optional_path("word_vectors", word_vectors)
+        self.wordings = usual_wordings(mode) if wordings is None else wordings
+        self._templates = chosen_wordings(self.wordings, mode)
 
     @cached_property
     def spec(self) -> Spec:
-        return make_spec(self.kinds, self._vocabulary, self._word_vectors)
+        spec = make_spec(self.kinds, self._templates["train"], self._vocabulary, self._word_vectors)
+        return spec if self.wordings in ("published", "plain") else spec | TOPICS.plain()
 
     @property
     def conditions(self) -> dict[str, Any]:
-        setting = self.setting
+        setting, wordings = self.setting, str(self.wordings)
+        if wordings not in get_args(Named):  # A file is known by its content too.
+            wordings = f"{Path(wordings).name}#{digest(repr(self._templates['test']))}"
         return {
             "games": "builtin",
             "questions": self.kinds,
             "mode": setting.mode,
+            **({} if wordings == "plain" else {"wordings": wordings}),
             "map": setting.map,
             "rooms": list(setting.rooms),
             "entities": list(setting.entities),
@@ -119,7 +132,8 @@ class QaitData(TaskDataModule):
         return _FreshQuestions(self)
 
     def make_env(self, training: bool) -> BatchedEnv:
-        return BatchedEnv(partial(QaitEnv, self.train_max_steps if training else self.max_steps))
+        limit = self.train_max_steps if training else self.max_steps
+        return BatchedEnv(partial(QaitEnv, limit, self._templates))
 
     def check_spec(self, spec: Spec, owner: str) -> None:
         check_spec(spec, owner)

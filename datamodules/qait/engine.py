@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from random import Random
 
 from lit_rl.core.records import Task
+from lit_rl.core.splits import split_of
 from lit_rl.text.commands import ANSWER, STOP
 from lit_rl.text.triples import OPPOSITE
 
@@ -19,6 +20,7 @@ from .generator import generate
 from .options import HouseRecipe, Mode
 from .questions import HouseQuestion, draw_question
 from .verbs import GRAMMAR, PLAIN_VERBS, admissible_commands
+from .wordings import Wordings
 
 VERSION = 1
 """Results record it. It goes up with any change of worlds or rules that can move a score."""
@@ -60,10 +62,15 @@ class QaitGame(TextGame):
         self._weigh(Attempt())
 
     @classmethod
-    def of(cls, task: Task) -> "QaitGame":
+    def of(cls, task: Task, wordings: Wordings | None = None) -> "QaitGame":
+        """Its question has one of the `wordings` of its world's split, or else the plain one."""
         recipe = HouseRecipe.of(task)
         layout, rng = generate(recipe), Random(f"question {recipe.seed} {task.seed}")
-        return cls(layout, draw_question(layout, recipe.kind, recipe.mode, rng), recipe.mode)
+        question = draw_question(layout, recipe.kind, recipe.mode, rng)
+        if wordings:
+            templates = wordings[split_of(recipe.seed)][question.topic]
+            question = question._replace(wording=rng.choice(templates))
+        return cls(layout, question, recipe.mode)
 
     @property
     def sufficient_information(self) -> float:

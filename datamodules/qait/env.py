@@ -1,12 +1,14 @@
 """QAit as a Gymnasium-style environment."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, ClassVar
 
 from lit_rl.core.records import Info, TextObservation
 
 from ..textgame.env import TextGameEnv
 from .engine import QaitGame
+from .wordings import Wordings
 
 MAX_STEPS = 50
 
@@ -16,17 +18,18 @@ _SHARED = ("admissible_commands", "seen_graph", "full_graph", "description", "in
 class QaitEnv(TextGameEnv):
     """The answer is the last of `max_steps` steps. Without one, the episode scores 0.
 
-    The reward parts are in docs/qait.md. The label `answer` is the true one.
+    The reward parts are in docs/qait.md. The labels `answer` and `topic` are the true ones.
     """
 
     labels: ClassVar[dict[str, Callable[[Any], Any]]] = {
         **{name: TextGameEnv.labels[name] for name in (*_SHARED, "word_masks")},
         "answer": lambda game: game.question.answer,
+        "topic": lambda game: game.question.topic,
     }
     _game: QaitGame
 
-    def __init__(self, max_steps: int) -> None:
-        super().__init__(QaitGame.of, max_steps)
+    def __init__(self, max_steps: int, wordings: Wordings | None = None) -> None:
+        super().__init__(partial(QaitGame.of, wordings=wordings), max_steps)
 
     def reset(self, *, seed: int | None = None, options: Info) -> tuple[TextObservation, Info]:
         observation, info = super().reset(seed=seed, options=options)

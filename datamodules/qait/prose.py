@@ -18,7 +18,7 @@ QUESTIONS = {
     "cookable": "Is the {} cookable?",
     "holder": "Can the {} hold things?",
 }
-"""By topic, which is a kind of question or an attribute."""
+"""The plain wording of each topic, which is a kind of question or an attribute."""
 
 ROOMS = RoomProse(
     arrivals=(

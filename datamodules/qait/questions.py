@@ -4,6 +4,7 @@ from random import Random
 from typing import NamedTuple
 
 from lit_rl.text.commands import INVENTORY
+from lit_rl.text.specs import TopicSpec
 
 from ..textgame.layout import PLAYER_ID, Entity, WorldLayout
 from .catalogue import ATTRIBUTES, DOORS, FAMILIES, ITEMS, MADE_UP
@@ -14,16 +15,21 @@ _NAMES = (*ITEMS, *DOORS)
 _EVERY_NAME = tuple(dict.fromkeys([*_NAMES, *(name.split()[-1] for name in _NAMES)]))
 """With bare nouns, doors and barbecues, none of which is ever the subject of a yes."""
 
+TOPICS = TopicSpec(QUESTIONS, [*MADE_UP, *_EVERY_NAME])
+"""A wording may name a thing too ("as one would with water"), but never a made-up one."""
+
 
 class HouseQuestion(NamedTuple):
     topic: str
     """location, existence or an attribute."""
     subject: str
     answer: str
+    wording: str = ""
+    """A template, unless it is the topic's plain one."""
 
     @property
     def text(self) -> str:
-        return QUESTIONS[self.topic].format(self.subject)
+        return (self.wording or QUESTIONS[self.topic]).format(self.subject)
 
 
 def draw_question(layout: WorldLayout, kind: Kind, mode: Mode, rng: Random) -> HouseQuestion:

@@ -1,14 +1,21 @@
 """Reads QAit's prose by rule. It knows the sentences and the names, and nothing of any world."""
 
+import math
 import re
+from collections import Counter
+from functools import cache
+from itertools import pairwise
 
-from lit_rl.core.errors import UserError
+from lit_rl.core.errors import require
 from lit_rl.text.mentions import find_mentions
+from lit_rl.text.prose import stem
 from lit_rl.text.tokens import tokenise
 from lit_rl.text.triples import EXIT, OPPOSITE, PLAYER, Triple
 
 from .catalogue import DOORS, ITEMS, MADE_UP
-from .prose import QUESTIONS, ROOMS
+from .prose import ROOMS
+from .questions import TOPICS
+from .wordings import named_wordings
 
 _NAMES = (*ITEMS, *DOORS, *MADE_UP)
 _TITLE = re.compile(r"-= (\w+) =-")
@@ -20,15 +27,35 @@ def _pattern(sentence: str) -> str:
 
 
 _SIGHTING = re.compile("|".join(map(_pattern, ROOMS.sightings)))
-_QUESTIONS = {topic: re.compile(_pattern(text)) for topic, text in QUESTIONS.items()}
 
 
 def read_question(text: str) -> tuple[str, str]:
-    """Its topic and its subject."""
-    for topic, pattern in _QUESTIONS.items():
-        if match := pattern.fullmatch(text):
-            return topic, match[1]
-    raise UserError(f"this player knows only QAit's questions, not {text[:60]!r}")
+    """Its topic, by naive Bayes over the training wordings, and its subject."""
+    subject, tokens = TOPICS.split(text)
+    require(bool(subject), f"this player knows only QAit's questions, not {text[:60]!r}")
+    counts, features = _feature_counts(), _features(tokens)
+
+    def likelihood(topic: str) -> tuple[int, float]:
+        seen = counts[topic]
+        return seen[tokens], sum(math.log(seen[feature] + 0.1) for feature in features)
+
+    return max(counts, key=likelihood), subject
+
+
+def _features(tokens: tuple[str, ...]) -> list[tuple[object, ...]]:
+    """Each stem with its side of the subject, and pairs of stems."""
+    stems, slot = [stem(token) for token in tokens], tokens.index("{}")
+    return [*((word, at < slot) for at, word in enumerate(stems)), *pairwise(stems)]
+
+
+@cache
+def _feature_counts() -> dict[str, Counter[tuple[object, ...]]]:
+    """By topic, each with about as many wordings. A whole wording is counted too."""
+    counts: dict[str, Counter[tuple[object, ...]]] = {}
+    for topic, templates in named_wordings("varied")["train"].items():
+        wordings = [TOPICS.split(template.format(MADE_UP[0]))[1] for template in templates]
+        counts[topic] = Counter(each for t in wordings for each in (t, *_features(t)))
+    return counts
 
 
 def room_of(text: str) -> str:

@@ -1,6 +1,7 @@
 """What agents are built from: the names, verbs and words of QAit's worlds."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
@@ -22,18 +23,28 @@ from .catalogue import DOORS, ITEMS, MADE_UP, ROOMS
 from .engine import PROMPT, QaitGame
 from .options import Kind, Setting
 from .verbs import ALL_VERBS, SEARCH_VERBS
+from .wordings import Templates
 
 _GAMES, _STEPS = 20, 300
 """Training worlds that are played at random, for the words of the engine's replies."""
+
+_COMMON = 0.005
+"""A word in fewer than this share of the training wordings is not in the vocabulary."""
 
 _MARKUP = re.compile(r"\[[^]]*\]|\{\w*\}")
 _TWO_THINGS = ("take _ from _", "put _ on _", "insert _ into _")
 _REAL_NAMES = (*ROOMS, *DOORS, *ITEMS)
 
 
-def make_spec(kinds: Sequence[Kind], vocabulary: Path | None, vectors: Path | None) -> Spec:
-    """Only `verbs` depends on the questions. Made-up words are `nodes`, and are not `names`."""
-    lexicon = WordSpec.of(word_spec(_builtin_words(), None, vocabulary, vectors))
+def make_spec(
+    kinds: Sequence[Kind], wordings: Templates, vocabulary: Path | None, vectors: Path | None
+) -> Spec:
+    """Only `verbs` depends on the kinds. Made-up words are `nodes`, and are not `names`."""
+    asked = [tokenise(text.format("")) for text in chain(*wordings.values())]
+    counts = Counter(word for tokens in asked for word in set(tokens))
+    common = (word for word, count in counts.items() if count >= _COMMON * len(asked))
+    words = sorted({*_builtin_words(), *common})
+    lexicon = WordSpec.of(word_spec(words, None, vocabulary, vectors))
     _check_words(lexicon.words, f"{vocabulary}: this vocabulary")
     templates = [*map(template_of, ALL_VERBS), *_TWO_THINGS]
     return (

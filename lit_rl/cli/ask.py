@@ -68,14 +68,15 @@ def _parse(arguments: list[str]) -> Namespace:
     add("--sheet", metavar="NAME", help="the workbook's sheet or table (default: the first)")
     add("--decimal", choices=get_args(DecimalMark), help="the decimal mark, if it is ambiguous")
     add("--dates", choices=get_args(DateOrder), help="the order in a date such as 3/4/2001")
-    add("--reader", metavar="NAME", help="a Hugging Face extractive reader to answer in its place")
+    add("--reader", metavar="NAME", help="a Hugging Face extractive reader, which never declines")
     add("--mode", choices=get_args(Mode), help="the rules of a search, as in --data.mode")
     options = watching.parse(parser, arguments)
     for kind, names in _OPTIONS_BY_SOURCE.items():
         for name in names:
             is_astray = getattr(options, kind) is None and getattr(options, name) is not None
             require(not is_astray, f"--{name} goes with --{kind}")
-    options.ckpt_path = options.ckpt_path or (ask_table if options.table else ask_document).AGENT
+    agent = ask_document.AGENT_FOR_READERS if options.reader else ask_document.AGENT
+    options.ckpt_path = options.ckpt_path or (ask_table.AGENT if options.table else agent)
     return options
 
 

@@ -29,12 +29,13 @@ from lit_rl.datamodules.qait import spec as qait_spec
 from lit_rl.datamodules.qait.engine import QaitGame
 from lit_rl.datamodules.qait.env import MAX_STEPS, QaitEnv
 from lit_rl.datamodules.qait.options import KINDS, Mode, Setting, question_kind
+from lit_rl.datamodules.qait.wordings import named_wordings, usual_wordings
 from lit_rl.datamodules.textgame.env import TextGameEnv
 from lit_rl.datamodules.textworld.games import Launcher, read_game
 from lit_rl.io.data_options import comma_list, require_choice
 from lit_rl.io.files import expanded
 from lit_rl.systems.imrc.idf import DocumentSpec
-from lit_rl.text.specs import NameSpec, QuestionSpec
+from lit_rl.text.specs import NameSpec, QuestionSpec, TopicSpec
 
 _LEVEL = re.compile(r"(level-|rl-)?\d+|(recipe|take|go)\d+(\+\w+)*")
 _QUESTION = re.compile(rf"qait/([\w-]*)|({'|'.join(KINDS)})")
@@ -131,7 +132,10 @@ def _house_question(kind: str, options: Namespace, spec: Spec) -> ChosenGame:
     qait_spec.check_spec(spec, options.ckpt_path)
     setting = Setting(options.mode or "corrected", options.map or "random")
     task = setting.recipe(question_kind(kind), split_seed("test", options.seed)).task()
-    start, make_env = partial(QaitGame.of, task), partial(QaitEnv, options.max_steps or MAX_STEPS)
+    is_plain = spec and not TopicSpec.fits(spec) and setting.mode == "corrected"
+    wordings = named_wordings("plain" if is_plain else usual_wordings(setting.mode))
+    start = partial(QaitGame.of, task, wordings)
+    make_env = partial(QaitEnv, options.max_steps or MAX_STEPS, wordings)
     return ChosenGame(task, start, make_env, start().objective)
 
 

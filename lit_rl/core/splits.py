@@ -17,6 +17,11 @@ def split_seed(split: Split, number: int) -> int:
     return number * len(SPLITS) + SPLITS.index(split)
 
 
+def split_of(seed: int) -> Split:
+    """The reverse of `split_seed`."""
+    return SPLITS[seed % len(SPLITS)]
+
+
 def task_counts(*counts: Count) -> dict[Split, Count]:
     """By split, from the options `train_tasks`, `valid_tasks` and `test_tasks`."""
     by_split = dict(zip(SPLITS, counts, strict=True))

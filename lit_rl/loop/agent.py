@@ -379,6 +379,7 @@ class Agent(Recorded, pl.LightningModule):
         checkpoint |= checkpoint_file.with_paths(checkpoint, without_home)
 
     def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        checkpoint_file.migrate(checkpoint)  # A stock trainer has read it by itself.
         checkpoint |= checkpoint_file.with_paths(checkpoint, with_home)  # For stock callbacks.
         ours = checkpoint[KEY]
         require(

@@ -13,6 +13,7 @@ from lit_rl.core.errors import UserError, require
 from lit_rl.io import limits
 from lit_rl.io.files import opened, replacing
 from lit_rl.io.home import with_home, without_home
+from lit_rl.loop.migrations import from_format_1
 
 KEY = "lit_rl"
 """Our section of a Lightning checkpoint, which `Agent.on_save_checkpoint` fills."""
@@ -20,7 +21,7 @@ KEY = "lit_rl"
 STAGES = "stages"
 """The key under which a spec holds what rebuilds the submodules that earlier runs trained."""
 
-FORMAT = 1
+FORMAT = 2
 
 Checkpoint = dict[str, Any]
 
@@ -71,14 +72,25 @@ def read_checkpoint(path: Path) -> Checkpoint:
     require(is_ours, f"{path}: not a lit-rl checkpoint")
     version = checkpoint[KEY].get("format")
     require(
-        isinstance(version, int) and version == FORMAT,
-        f"{path}: has checkpoint format {version}, and this lit-rl reads {FORMAT}; upgrade lit-rl",
+        isinstance(version, int) and 1 <= version <= FORMAT,
+        f"{path}: has checkpoint format {version}, and this lit-rl reads 1 to {FORMAT}: upgrade it",
     )
     _check_section(path, checkpoint[KEY])
     weights = checkpoint.get("state_dict")
     has_weights = isinstance(weights, dict) and _fits([*weights], [str])
     require(has_weights, f"{path}: is damaged: has no weights")
+    try:
+        migrate(checkpoint)
+    except (LookupError, TypeError, ValueError, AttributeError) as error:
+        raise UserError(f"{path}: is damaged: it does not fit its format, {version}") from error
     return with_paths(checkpoint, with_home)
+
+
+def migrate(checkpoint: Checkpoint) -> None:
+    """Change it in place into the present format."""
+    if checkpoint[KEY]["format"] == 1:
+        from_format_1(checkpoint, checkpoint[KEY])
+    checkpoint[KEY]["format"] = FORMAT
 
 
 def with_paths(checkpoint: Checkpoint, change: Callable[[Any], Any]) -> Checkpoint:

@@ -15,6 +15,8 @@ STOP = "wait"
 """Ends the search for an answer."""
 ANSWER = "answer"
 """`answer kitchen` ends it and answers in one line."""
+NO_ANSWER = "(no answer)"
+"""The answer that declines: the text does not say."""
 SEARCH_VERBS = FINISH, FIND, NEXT, PREVIOUS = "stop", "ctrl+f", "next", "previous"
 """Those of a search through a document. `FINISH` is its `STOP`."""
 YES_NO = ("yes", "no")

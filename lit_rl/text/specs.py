@@ -2,12 +2,13 @@
 
 import re
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from lit_rl.core.errors import require
 from lit_rl.core.specs import TypedSpec
+from lit_rl.text.mentions import find_mentions
 from lit_rl.text.tokens import tokenise
 from lit_rl.text.triples import PLACING, PLAYER, RELATIONS, STATES, Graph, location
 
@@ -61,7 +62,7 @@ class QuestionSpec(TypedSpec):
     Args:
         verbs: The verbs of the search for the answer.
         answers: Yes, no, and the training answers that are no node of the graph. None stands for
-            QAit's rule: a node answers a where-question, and yes or no answers any other.
+            QAit's: yes and no, and the inventory in the place of the player's node.
         spellings: The training answers as the world spells them, if any has a capital.
     """
 
@@ -83,6 +84,30 @@ class QuestionSpec(TypedSpec):
         if all(map(str.isupper, known)):
             return answer.upper()
         return read[-1] if read else answer.title() if all(map(str.istitle, known)) else answer
+
+
+@dataclass(frozen=True)
+class TopicSpec(TypedSpec):
+    """A world whose questions have few topics and many wordings. Its label `topic` names the one.
+
+    Args:
+        topics: The plain wording of each topic, with `{}` for the subject.
+        subjects: What a question can be about. Of those that it names, the first is its subject.
+    """
+
+    describes = "questions in many wordings"
+    supplied_by = "use QAit, with --data.wordings varied or a file"
+
+    topics: Mapping[str, str]
+    subjects: Sequence[str]
+
+    def split(self, question: str) -> tuple[str, tuple[str, ...]]:
+        """Its subject, which is empty if it has none, and its tokens with `{}` in that place."""
+        tokens = tokenise(question)
+        if not (mentions := find_mentions(tokens, self.subjects)):
+            return "", tokens
+        name, start, end = min(mentions, key=lambda mention: self.subjects.index(mention.name))
+        return name, (*tokens[:start], "{}", *tokens[end:])
 
 
 @dataclass(frozen=True)

@@ -84,3 +84,19 @@ def test_the_zoo_agent_has_its_listed_score_by_torchmetrics(cli, count, toleranc
         assert found["metrics"][ours] == pytest.approx(theirs[name].item() / 100, abs=1e-4)
     listed = json.loads((CONFIGS / "measured.json").read_text())["zoo:imrc/scratch"]["score"]
     assert found["metrics"]["test/score"] == pytest.approx(listed, abs=tolerance)
+
+
+@pytest.mark.parametrize(
+    ("count", "slack"), [(300, 0.07), pytest.param(3000, 0, marks=pytest.mark.slow)]
+)
+def test_the_declining_agent_declines_without_losing_much(cli, count, slack):
+    def metrics(*options):
+        data = f"--data.root={DATA}", f"--data.test_tasks={count}"
+        cli("test", "--ckpt_path=zoo:imrc/agent", *data, *options, "--run_dir=run")
+        return results("run")["metrics"]
+
+    listed = json.loads((CONFIGS / "measured.json").read_text())["zoo:imrc/agent"]["score"]
+    score = metrics()["test/score"]
+    assert score == pytest.approx(listed, abs=0.02 + slack)
+    assert metrics("--model.decline_odds=.inf")["test/score"] - score <= 0.05 + slack
+    assert metrics("--data.test_removed=1")["test/score_if_unanswerable"] >= 0.8 - slack

@@ -20,7 +20,8 @@ from lit_rl.systems.general.relations import Logits, RelationReader
 from lit_rl.systems.general.submodules import MentionGraph, MentionScorer, belief_of
 from lit_rl.systems.text import answering, lessons
 from lit_rl.systems.text.answerer import Answerer
-from lit_rl.systems.text.answering import AnsweringActor, AnswerReplay, Examples
+from lit_rl.systems.text.answering import AnswerReplay, Examples
+from lit_rl.systems.text.answering_actor import AnsweringActor
 from lit_rl.systems.text.memory import Memory
 from lit_rl.text.specs import GraphSchema, QuestionSpec
 

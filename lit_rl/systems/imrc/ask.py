@@ -1,15 +1,19 @@
 """`lit-rl ask --document`: an agent's search of a document, as a record, as text and for a page."""
 
 import textwrap
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from lit_rl.core.turns import Turn
-from lit_rl.text.prose import content_words, words
+from lit_rl.text.commands import ANSWER, NO_ANSWER
+from lit_rl.text.prose import content_words, stem, words
 
 if TYPE_CHECKING:
     from lit_rl.datamodules.imrc.engine import Search
 
-AGENT = "zoo:imrc/scratch"
+AGENT = "zoo:imrc/agent"
+AGENT_FOR_READERS = "zoo:imrc/scratch"
+"""Its search does not consult its own reader, so another can take that one's place."""
 
 _WIDTH = 100
 
@@ -28,19 +32,36 @@ def search_record(search: "Search", played: list[Turn]) -> dict[str, Any]:
         start, sentence, _ = search.sentences[search.place]
         shown = " ".join(sentence.split())
         steps.append({"command": turn.command or None, "line": line(start), "sentence": shown})
-    search.send(played[-1].command)
+    answers, command = played[-2].answers, played[-1].command
+    if declined := command == f"{ANSWER} {NO_ANSWER}":
+        command = f"{ANSWER} {next(span for span, _ in answers if span != NO_ANSWER)}"
+    search.send(command)
     answer, start = search.located() or (search.answer or "", None)
-    asked = content_words(words(search.question.text).folded)
-    return {
-        "question": search.question.text,
+    found = {
         "answer": " ".join((search.answer or "").split()),
         "start": start,
         "end": None if start is None else start + len(answer),
         "line": None if start is None else line(start),
-        "answers": played[-2].answers,
+    }
+    asked = content_words(words(search.question.text).folded)
+    if declined:
+        reason = _why_declined(search, asked, dict(answers)[NO_ANSWER])
+        found = {**dict.fromkeys(found), "answer": "", "reason": reason, "guess": found}
+    return {
+        "question": search.question.text,
+        **found,
+        "answers": answers,
         "matched": [word for word in asked if word in words(search.text).folded],
         "search": steps,
     }
+
+
+def _why_declined(search: "Search", asked: Sequence[str], probability: float) -> str:
+    absent = [w for w in asked if not any(f" {stem(w)}" in s.tokens for s in search.sentences)]
+    reason = (
+        f"the best sentence that the search found is {probability:.0%} likely not to answer this"
+    )
+    return reason + f", and the document never says {' or '.join(map(repr, absent))}" * bool(absent)
 
 
 def describe(record: dict[str, Any]) -> str:
@@ -49,6 +70,10 @@ def describe(record: dict[str, Any]) -> str:
         lines += [f"> {step['command']}"] * bool(step["command"])
         first = f"line {step['line']}: "
         lines += textwrap.wrap(first + step["sentence"], _WIDTH, subsequent_indent=" " * len(first))
+    if guess := record.get("guess"):
+        lines += ["", *textwrap.wrap(f"No answer: {record['reason']}.", _WIDTH)]
+        lines.append(f"Only a guess, from line {guess['line']}: {guess['answer']}")
+        return "\n".join([*lines, *record["notes"]])
     others = "; ".join(f"{' '.join(span.split())} {p:.0%}" for span, p in record["answers"][:3])
     source = f"From line {record['line']}. " if record["line"] else ""
     lines += ["", f"Answer: {record['answer']}", f"{source}Likeliest: {others}"]

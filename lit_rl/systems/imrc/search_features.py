@@ -61,8 +61,8 @@ class SearchViews:
         """The candidate commands, and the tables of `COLUMNS`."""
         observation, history = situation.observation, History(situation.trail)
         question, seen = observation.goal, history.sentences
-        asked = _asked(self, question)
-        readings = [_read(self, question, sentence) for sentence in seen]
+        asked = read_question(self, question)
+        readings = [read_sentence(self, question, sentence) for sentence in seen]
         holders = [word for _, matches in readings for word in matches]
         sentences: list[float] = []
         matches: list[float] = []
@@ -85,7 +85,7 @@ class SearchViews:
             len(history.typed.keys() & commands) / len(commands),
         )
         links = self._links(situation.graph, seen)
-        return commands, _tables(state, sentences, matches, rows, reach, links)
+        return commands, packed_tables(state, sentences, matches, rows, reach, links)
 
     def _commands(
         self, observation: TextObservation, history: History, asked: _Asked
@@ -146,7 +146,7 @@ class SearchViews:
 
 
 @lru_cache(maxsize=1 << 10)
-def _asked(views: SearchViews, question: str) -> _Asked:
+def read_question(views: SearchViews, question: str) -> _Asked:
     tokens, starts, _ = words(question)
     asker = next((at for at, token in enumerate(tokens) if token in _ASKERS), 0)
     features: dict[str, Row] = {}
@@ -173,7 +173,7 @@ def _offered(
     views: SearchViews, question: str, moves: tuple[str, ...], allowed: tuple[str, ...]
 ) -> dict[str, tuple[str, str, str, Row]]:
     """By command: its verb, word, stem and fixed features. The queries are the rarest allowed."""
-    asked = _asked(views, question).words
+    asked = read_question(views, question).words
     queries = sorted(views.rarest(allowed), key=lambda word: word not in asked)[:_MAX_QUERIES]
     offered: dict[str, tuple[str, str, str, Row]] = {}
     for verb, word in (
@@ -191,9 +191,9 @@ def _offered(
 
 
 @lru_cache(maxsize=1 << 12)
-def _read(views: SearchViews, question: str, sentence: str) -> tuple[Row, dict[str, Row]]:
+def read_sentence(views: SearchViews, question: str, sentence: str) -> tuple[Row, dict[str, Row]]:
     """The sentence's own cues, and the features of each word of the question that it matches."""
-    asked, (tokens, starts, _) = _asked(views, question), words(sentence)
+    asked, (tokens, starts, _) = read_question(views, question), words(sentence)
     stems, wanted = list(map(stem, tokens)), asked.stems
     held, beginnings = tokens_of(sentence), {token[:4] for token in tokens}
     pairs, places = set(pairwise(stems)), []
@@ -231,7 +231,7 @@ def _read(views: SearchViews, question: str, sentence: str) -> tuple[Row, dict[s
     return cues, matches
 
 
-def _tables(*tables: Row) -> tuple[bytes, ...]:
+def packed_tables(*tables: Row) -> tuple[bytes, ...]:
     """Each given as its cells, a row after another. One conversion serves them all."""
     values = np.frombuffer(struct.pack(f"{sum(map(len, tables))}f", *chain(*tables)), np.float32)
     packed = pack(np.minimum(values * SCALE + 0.5, _LARGEST))

@@ -1,5 +1,7 @@
 """Our command generator for documents."""
 
+import math
+
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -9,7 +11,8 @@ from lit_rl.core.records import Array, Spec
 from lit_rl.nn.packing import sum_by, unpack
 from lit_rl.nn.rainbow import Rainbow
 from lit_rl.systems.imrc.idf import DocumentSpec
-from lit_rl.systems.imrc.search_features import ASKING, COLUMNS, SCALE, SearchViews
+from lit_rl.systems.imrc.search_features import ASKING, COLUMNS, SCALE, SearchViews, packed_tables
+from lit_rl.systems.text.answerer import CONFIDENCE
 from lit_rl.systems.text.command_generator import (
     Candidates,
     CommandGenerator,
@@ -28,11 +31,14 @@ class DocumentSearcher(CommandGenerator):
     Args:
         width: Features of a sentence and of a command.
         rainbow: Dueling, noisy and categorical values.
+        consults: The answerer reads each sentence that comes up, and its confidence is a cue too.
     """
 
     requires = (DocumentSpec,)
 
-    def __init__(self, spec: Spec, width: int = 48, rainbow: Rainbow = Rainbow()) -> None:
+    def __init__(
+        self, spec: Spec, width: int = 48, rainbow: Rainbow = Rainbow(), consults: bool = False
+    ) -> None:
         super().__init__(spec, rainbow)
         require(width > 0, f"width must be positive, not {width}")
         self._views = SearchViews(DocumentSpec.of(spec))
@@ -50,15 +56,24 @@ class DocumentSearcher(CommandGenerator):
             nn.SiLU(), _layer(width, width), rainbow.linear(width, rainbow.atoms)
         )
         self.state_value = rainbow.state_head(width)
+        self.help = frozenset([CONFIDENCE] * consults)
+        self.confidence = nn.Linear(2, width + 1, bias=False) if consults else None
+        if self.confidence:  # At first a sentence's rating is simply weighed by the confidence.
+            nn.init.zeros_(self.confidence.weight)
+            nn.init.constant_(self.confidence.weight[0, 1], 2.0)
 
     def encode(self, situation: Situation) -> Encoded:
         commands, view = self._views.encode(situation)
+        if self.confidence:
+            shown = (line for _, text in situation.trail for line in text.split("\n"))
+            logs = (situation.labels[CONFIDENCE].get(line, 0) for line in dict.fromkeys(shown))
+            view += packed_tables([cue for p in logs for cue in (math.exp(p), min(-p / 4, 2))])
         return Encoded(Candidates(commands, by_template=True), view)
 
     def forward(self, batch: Views) -> Tensor:
         device, count = self.asking.weight.device, len(batch.views)
         tables = [
-            unpack(column, n) for column, n in zip(batch.views.T, COLUMNS.values(), strict=True)
+            unpack(column, n) for column, n in zip(batch.views.T, COLUMNS.values(), strict=False)
         ]
         state, sentences, matches, commands, reach, links = (
             torch.from_numpy(lines / np.float32(SCALE)).float().to(device) for lines, _, _ in tables
@@ -79,8 +94,13 @@ class DocumentSearcher(CommandGenerator):
         read = read + sum_by(self.match(matches[:, 1:]), joined(2, 0, 1), len(read))
         heard = sum_by(read[joined(5, 1, 1)] * links[:, 2:], joined(5, 0, 1), len(read))
         read = read + self.link(heard) / 4
+        penalty = torch.zeros((), device=device)
+        if self.confidence:
+            cues = torch.from_numpy(unpack(batch.views[:, -1], 2)[0] / np.float32(SCALE))
+            consulted = self.confidence(cues.float().to(device))
+            penalty, read = consulted[:, :1], read + consulted[:, 1:]
 
-        ratings = self.rate(read).clamp(-20, 20)  # [all sentences, 1]
+        ratings = (self.rate(read) - penalty).clamp(-20, 20)  # [all sentences, 1]
         unread = self.unread(state).clamp(-20, 20).exp()
         total = sum_by(ratings.exp(), of_sentence, count) + unread
         belief = ratings.exp() / total[of_sentence]

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import dropout, pad
+from torch.nn.functional import dropout, logsigmoid, pad
 
 from lit_rl.core.errors import require
 from lit_rl.core.records import Array, Spec
@@ -14,7 +14,8 @@ from lit_rl.nn.packing import in_length_groups, pack, padded
 from lit_rl.nn.recurrent import both_ways
 from lit_rl.systems.imrc.idf import DocumentSpec
 from lit_rl.systems.imrc.span_scores import span_log_probabilities, tokens_left
-from lit_rl.systems.imrc.spans import LONGEST, Spans
+from lit_rl.systems.imrc.spans import LONGEST, Spans, SpansOrNone
+from lit_rl.systems.imrc.verifier import Verifier
 from lit_rl.systems.text.answerer import Answerer, Reading
 from lit_rl.systems.text.command_generator import Situation
 from lit_rl.text.prose import stem, words
@@ -36,12 +37,18 @@ class SpanReader(Answerer):
         width: Features of a token.
         vocabulary: How many of the commonest words have an embedding.
         dropout: Of features, and of whole words' embeddings.
+        declines: Also learn how likely it is that the memory holds no answer, and offer that.
     """
 
     requires = (DocumentSpec,)
 
     def __init__(
-        self, spec: Spec, width: int = 96, vocabulary: int = 8000, dropout: float = 0.15
+        self,
+        spec: Spec,
+        width: int = 96,
+        vocabulary: int = 8000,
+        dropout: float = 0.15,
+        declines: bool = False,
     ) -> None:
         super().__init__(spec)
         require(width > 0 and width % 2 == 0, f"a reader's width must be even, not {width}")
@@ -60,16 +67,20 @@ class SpanReader(Answerer):
         self.summary = nn.Linear(width, width)
         self.ends = nn.Sequential(nn.Linear(width, width), nn.ReLU(), nn.Linear(width, 2))
         self.lengths = nn.Linear(width, LONGEST)
+        self.verifier = Verifier(documents, width) if declines else None
 
     def encode(self, situation: Situation) -> Reading:
         text, question = situation.observation.text, situation.observation.goal
         stems: dict[str, int] = {}
         asked = self._tokens(question, text, stems, [1] * _MAX_QUESTION)
-        return Reading(Spans(text), (self._tokens(text, question, stems, tokens_left(text)), asked))
+        view = self._tokens(text, question, stems, tokens_left(text)), asked
+        if self.verifier:
+            return Reading(SpansOrNone(text), (*view, *self.verifier.encode(situation)))
+        return Reading(Spans(text), view)
 
     def forward(self, views: Array) -> Tensor:
         sizes = [text[::_COLUMNS] for text in views[:, 0]]  # As long as one column would be.
-        widest = max(map(len, sizes)) // 2 * LONGEST
+        widest = max(map(len, sizes)) // 2 * LONGEST + bool(self.verifier)
 
         def read(rows: list[int]) -> Tensor:
             log_p = self._read(views[rows])
@@ -80,7 +91,8 @@ class SpanReader(Answerer):
     def _read(self, views: Array) -> Tensor:
         device = self.word.weight.device
         text, asked = (
-            padded(column, device).view(len(views), -1, _COLUMNS) for column in views.T.tolist()
+            padded(column, device).view(len(views), -1, _COLUMNS)
+            for column in views[:, :2].T.tolist()
         )
         same = text[:, :, None, _STEM] == asked[:, None, :, _STEM]  # [B, L, Q]
         question = self.question(self._embed(asked))
@@ -92,7 +104,13 @@ class SpanReader(Answerer):
             states = states + align(states, question, same)
             states = layer(Padded(self._drop(states), mask)).states
         first, last = self.ends(self._drop(states)).unbind(dim=2)
-        return span_log_probabilities(first, last, text[:, :, _LEFT], self.lengths(summary))
+        log_p = span_log_probabilities(first, last, text[:, :, _LEFT], self.lengths(summary))
+        if not self.verifier:
+            return log_p
+        holds = self.verifier(
+            views[:, 2:], Padded(states, mask), question, summary[:, 0], same, log_p
+        )
+        return torch.cat([logsigmoid(-holds), logsigmoid(holds) + log_p], dim=1)
 
     def _embed(self, tokens: Tensor) -> Padded:
         ids, mask = tokens.clamp(min=0), tokens[:, :, _WORD] >= 0

@@ -4,6 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from typing import Any, Self
 
+from lit_rl.text.commands import NO_ANSWER
 from lit_rl.text.prose import words
 
 LONGEST = 20
@@ -44,3 +45,16 @@ class Spans(Sequence[str]):
         if not 0 <= last - first < LONGEST or "\n" in value:
             raise ValueError(f"no span is {value!r}")
         return first * LONGEST + last - first
+
+
+class SpansOrNone(Spans):
+    """Number 0 is `NO_ANSWER`, and the spans follow."""
+
+    def __len__(self) -> int:
+        return super().__len__() + 1
+
+    def __getitem__(self, number: Any) -> Any:
+        return super().__getitem__(number - 1) if number else NO_ANSWER
+
+    def index(self, value: Any, *_: Any, **__: Any) -> int:
+        return 0 if value == NO_ANSWER else super().index(value) + 1

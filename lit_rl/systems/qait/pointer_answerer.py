@@ -7,9 +7,9 @@ from lit_rl.core.errors import UserError
 from lit_rl.core.records import Array, Spec
 from lit_rl.nn.packing import distinct, pack, padded
 from lit_rl.systems.qait.qa_dqn import QuestionSlots
+from lit_rl.systems.text.answer_kind import AnswerKind
 from lit_rl.systems.text.answerer import Answerer, Reading
 from lit_rl.systems.text.command_generator import CommandGenerator, Situation
-from lit_rl.systems.text.graph_answerer import asks_where, either
 from lit_rl.systems.text.question_encoder import QuestionEncoder, QuestionSizes
 from lit_rl.text.commands import YES_NO
 from lit_rl.text.mentions import find_mentions
@@ -17,8 +17,9 @@ from lit_rl.text.specs import NameSpec, QuestionSpec, WordSpec
 
 
 class PointerAnswerer(Answerer):
-    """Points into the observation. For where, it sums the pointer over the places of each word, and
-    a known name counts as one word. For yes or no, it pools the text by the pointer.
+    """Points into the observation. For a name, it sums the pointer over the places of each word,
+    and a known name counts as one word. For yes or no, it pools the text by the pointer. Which of
+    the two a question wants is learned.
 
     Args:
         sizes: Of an encoder of its own. With none, it shares that of a `QuestionSlots`.
@@ -29,7 +30,7 @@ class PointerAnswerer(Answerer):
 
     def __init__(self, spec: Spec, sizes: QuestionSizes | None = None) -> None:
         super().__init__(spec)
-        self._names = WordSpec.of(spec).nodes or ()
+        self._spec, self._names = spec, WordSpec.of(spec).nodes or ()
         self.own_encoder = QuestionEncoder(spec, sizes) if sizes else None
 
     def connect(self, generator: CommandGenerator) -> None:
@@ -45,6 +46,7 @@ class PointerAnswerer(Answerer):
         width = encoder.width
         self.pointer = nn.Linear(2 * width, 1)
         self.yes_no = nn.Sequential(nn.Linear(width, width), nn.ReLU(), nn.Linear(width, 2))
+        self.kind = AnswerKind(self._spec)
 
     def encode(self, situation: Situation) -> Reading:
         (encoder,) = self._encoder
@@ -53,9 +55,8 @@ class PointerAnswerer(Answerer):
         for name, start, end in find_mentions(tokens, self._names):
             words[start:end] = [name] * (end - start)
         options, places = distinct(words)
-        where = asks_where(situation.observation.goal)
-        view = (*encoder.encode(situation), pack(places), bytes(where))
-        return Reading(options if where else YES_NO, view)
+        question = self.kind.encode(situation.observation.goal)
+        return Reading([*YES_NO, *options], (*encoder.encode(situation), pack(places), question))
 
     def forward(self, views: Array) -> Tensor:
         (encoder,) = self._encoder
@@ -63,7 +64,7 @@ class PointerAnswerer(Answerer):
         second = encoder.blocks(first).states
         scores = self.pointer(torch.cat([first.states, second], dim=2)).squeeze(2)
         pointer = scores.masked_fill(~first.mask, -torch.inf).log_softmax(dim=1)  # [B, L]
-        yes_no = self.yes_no((pointer.exp()[:, :, None] * second).sum(dim=1)).log_softmax(dim=1)
+        yes_no = self.yes_no((pointer.exp()[:, :, None] * second).sum(dim=1))
 
         # Summed as logarithms, so that the true word has a gradient however unlikely it seems.
         options = padded(views[:, 2].tolist(), scores.device)
@@ -72,4 +73,5 @@ class PointerAnswerer(Answerer):
         )
         lowest = torch.finfo(pointer.dtype).min
         places = torch.where(matches, pointer[:, None], lowest).logsumexp(dim=2)  # [B, O]
-        return either(views[:, 3], places.masked_fill(~matches.any(dim=2), -torch.inf), yes_no)
+        places = places.masked_fill(~matches.any(dim=2), -torch.inf)
+        return self.kind(views[:, 3], yes_no, places)  # type: ignore[no-any-return]

@@ -9,6 +9,10 @@ from lit_rl.core.records import Array, Spec
 from lit_rl.core.specs import TypedSpec, check_requirements
 from lit_rl.systems.text.command_generator import CommandGenerator, Situation
 
+CONFIDENCE = "confidence"
+"""A command generator with this in its `help` is given, by the last line of each observation so
+far, the log-probability of the answerer's best answer there. It is no privileged information."""
+
 
 class Reading(NamedTuple):
     options: Sequence[str]

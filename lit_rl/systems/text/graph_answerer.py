@@ -2,24 +2,23 @@
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import pad
 
 from lit_rl.core.errors import require
 from lit_rl.core.records import Array, Spec
+from lit_rl.systems.text.answer_kind import AnswerKind
 from lit_rl.systems.text.answerer import Answerer, Reading
 from lit_rl.systems.text.command_generator import Situation
 from lit_rl.systems.text.graph_encoder import CueReader, GraphEncoder, graph_summary
 from lit_rl.systems.text.question_views import QuestionViews
 from lit_rl.text.commands import INVENTORY, YES_NO
 from lit_rl.text.specs import NameSpec, QuestionSpec, WordSpec
-from lit_rl.text.tokens import tokenise
 
 
 class GraphAnswerer(Answerer):
     """Answers with a node of the belief graph, or with one of the data's fixed answers.
 
-    In QAit a node answers a where-question, with the player standing for the inventory, and yes or
-    no answers any other.
+    Which of those kinds a question wants is learned. In QAit the fixed answers are yes and no, and
+    the player stands for the inventory.
 
     Args:
         width: The features of a node.
@@ -41,15 +40,14 @@ class GraphAnswerer(Answerer):
         self.yes_no = nn.Sequential(
             nn.Linear(3 * width, width), nn.ReLU(), nn.Linear(width, len(self.answers or YES_NO))
         )
+        self.kind = AnswerKind(spec)
 
     def encode(self, situation: Situation) -> Reading:
         question = situation.observation.goal
         player, *names = self.views.tokenised(situation.graph, question).numbers
-        where = asks_where(question)
-        view = (*self.views.encode(situation, ()), bytes(where))
-        if self.answers:
-            return Reading([*self.answers, player, *names], view)
-        return Reading([INVENTORY, *names] if where else YES_NO, view)
+        first = (*self.answers, player) if self.answers else (*YES_NO, INVENTORY)
+        view = (*self.views.encode(situation, ()), self.kind.encode(question))
+        return Reading([*first, *names], view)
 
     def forward(self, views: Array) -> Tensor:
         batch = self.views.collate(views).to(self.place.weight.device)
@@ -60,18 +58,4 @@ class GraphAnswerer(Answerer):
         places = scores.new_full((len(views), int(columns.max()) + 1), -torch.inf)
         places = places.index_put((batch.node_rows, columns), scores)
         fixed = self.yes_no(torch.cat([graph_summary(nodes, batch), cues], dim=1))
-        if self.answers:
-            return torch.cat([fixed, places], dim=1).log_softmax(dim=1)
-        return either(views[:, -1], places, fixed).log_softmax(dim=1)
-
-
-def asks_where(question: str) -> bool:
-    return tokenise(question)[:1] == ("where",)
-
-
-def either(where: Array, places: Tensor, yes_no: Tensor) -> Tensor:
-    """[B, O] the rows of `places` [B, O] if `where` [B] is true, and else of `yes_no` [B, 2]."""
-    width = max(places.shape[1], 2)
-    first, second = (pad(t, (0, width - t.shape[1]), value=-torch.inf) for t in (places, yes_no))
-    is_where = torch.from_numpy(where.astype(bool)).to(places.device)
-    return torch.where(is_where[:, None], first, second)
+        return self.kind(views[:, -1], fixed, places)  # type: ignore[no-any-return]

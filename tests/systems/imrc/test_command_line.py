@@ -42,8 +42,8 @@ def test_ask_gives_the_answer_its_place_and_the_search(cli):
     assert "\x1b" not in shown and "guess" not in shown
 
 
-def test_ask_says_when_it_found_no_word_of_the_question(cli):
-    assert "guess" in cli("ask", "Who invented penicillin?", "--document=notes.md").out
+def test_an_agent_that_cannot_decline_says_when_it_found_no_word_of_the_question(cli):
+    assert "mere guess" in cli("ask", "Who invented penicillin?", "--document=notes.md", ZOO).out
 
 
 def test_the_page_of_a_long_document_holds_only_what_was_read(cli):

@@ -73,7 +73,7 @@ def pointer(spec):
 
 @pytest.mark.parametrize("mode", ["corrected", "faithful"])
 def test_the_solver_answers_from_the_text_alone(mode):
-    data, solver = QaitData(KINDS, mode, valid_tasks=100), ScriptedSolver()
+    data, solver = QaitData(KINDS, mode, valid_tasks=100, wordings="published"), ScriptedSolver()
     episodes = rollout(solver, data.make_env(training=False), data.tasks("valid"))
     assert not solver.help
     for kind in KINDS:
@@ -107,12 +107,13 @@ def test_answers_are_a_distribution_that_batch_mates_do_not_move(spec, make):
     answerer = make(spec)
     both = situation(), situation("Is the egg sharp?", frozenset(), room=ROOM * 3)
     where, yes_no = (answerer.encode(each).options for each in both)
-    assert {"shed", "oak table"} <= set(where) and tuple(yes_no) == ("yes", "no")
+    assert {"shed", "oak table"} <= set(where) and where[:2] == yes_no[:2] == ["yes", "no"]
     together = run(answerer, *both)
-    assert together.isfinite().sum(dim=1).tolist() == [len(where), 2]
+    assert together.isfinite().sum(dim=1).tolist() == [len(where), len(yes_no)]
     torch.testing.assert_close(together.exp().sum(dim=1), torch.ones(2))
-    torch.testing.assert_close(together[0], run(answerer, both[0])[0])
-    torch.testing.assert_close(together[1, :2], run(answerer, both[1])[0, :2])
+    for row, each in zip(together, both, strict=True):
+        alone = run(answerer, each)[0]
+        torch.testing.assert_close(row[: len(alone)], alone)
 
 
 def test_the_pointer_learns_even_from_an_answer_that_it_thinks_impossible(spec):
@@ -186,7 +187,7 @@ def test_an_agent_that_never_stops_answers_at_the_limit_and_is_not_shown_the_ans
         assert (episode.length, episode.terminated) == (5, True)
         assert episode.choices["greedy"].tolist() == [True] * 4 + [False]
         assert len(episode.labels["answer"]) == 6
-    assert not shown and not agent.actor(explore=True).help
+    assert not shown and agent.actor(explore=True).help == {"topic"}
 
 
 def test_the_published_pools_favour_settled_episodes_and_not_those_with_mere_novelty():

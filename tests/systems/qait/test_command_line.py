@@ -6,6 +6,7 @@ import pytest
 from helpers import results
 from lit_rl.datamodules.qait import QaitData
 from lit_rl.datamodules.qait.engine import PROMPT, QaitGame
+from lit_rl.datamodules.qait.wordings import named_wordings
 
 FIT = ["fit", "-c", "qait/location", "--run_dir=run"]
 QAIT = "--data=lit_rl.datamodules.qait.QaitData"
@@ -57,7 +58,8 @@ def test_a_vocabulary_file_must_spell_every_command(cli, refused):
 
 
 def test_a_person_plays_the_test_splits_question(cli):
-    game = QaitGame.of(QaitData("existence", "faithful", "fixed").tasks("test")[7])
+    task = QaitData("existence", "faithful", "fixed").tasks("test")[7]
+    game = QaitGame.of(task, named_wordings("published"))
     options = ["qait/existence", "--seed=7", "--mode=faithful", "--map=fixed", "--json"]
     typed = f"help\nwait\n{game.question.answer}\nlook\n"
     opening, helped, waited, last = map(
@@ -71,7 +73,8 @@ def test_a_person_plays_the_test_splits_question(cli):
 def test_an_agents_play_shows_the_question_the_search_and_the_answer(cli):
     shown = cli("play", "qait/location", "--ckpt_path=zoo:qait/location", "--html=page.html").out
     data = re.search(r'application/json">(.*?)</script>', Path("page.html").read_text(), re.DOTALL)
-    page, question = json.loads(data[1]), QaitGame.of(QaitData().tasks("test")[0]).question
+    page = json.loads(data[1])
+    question = QaitGame.of(QaitData().tasks("test")[0], named_wordings("varied")).question
     *search, before, last = page["turns"]
     assert page["question"] == question.text and shown.startswith(question.text)
     assert before["answers"][0][0] == question.answer and not any(t["answers"] for t in search)
