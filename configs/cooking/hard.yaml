@@ -9,6 +9,8 @@ model:
       init_args:
         rounds: 1
         add_commands: [inventory]
+        ignore_commands: look|examine (?!cookbook).*|(put|insert|close) .*
+        at_hand: true
     adder:
       init_args:
         gamma: 0.8

@@ -7,7 +7,7 @@ collector:
   episodes: 96
   steps_per_update: 20
   warmup_steps: 4000
-  updates_per_epoch: 3800
+  updates_per_epoch: 2500
 model:
   class_path: lit_rl.agents.UpdaterTrainer
   init_args:
@@ -20,16 +20,17 @@ model:
     buffer:
       class_path: lit_rl.replay.PrioritizedBuffer
       init_args: {capacity: 50000, exponent: 0.5, importance_exponent: 0.5, floor: 0.003}
-    learning_rate: {start: 0.005, end: 0.00002, updates: 11700, delay: 3500}
+    learning_rate: {start: 0.005, end: 0.00002, updates: 7700, delay: 2300}
     batch_size: 32
 data:
   class_path: lit_rl.datamodules.cooking.CookingData
   init_args:
     levels: [any, 4, recipe5+take5+go12+open+cook+cut+drop]
     recipes: mixed
-    readings: 16000
+    readings: 12000
     train_tasks: 300
-    train: {textworld: 300}
+    # With any preparation, or it would learn by heart what each food can need.
+    train: {foods: train-any, textworld: 300}
     valid_tasks: 5
     valid: {textworld: 8}
     test_tasks: 25

@@ -130,6 +130,8 @@ def preparations(food: Food, foods: Foods) -> tuple[Preparation, ...]:
         cookings.append("raw")
     cuts = ["uncut", "sliced", "diced", "chopped"] if food.cuttable else ["uncut"]
     every = list(itertools.product(cookings, cuts))
+    if foods == "train-any":
+        return tuple(every) if food.split == "train" else ()
     if food.split != "train" or foods == "all" or len(every) == 1:
         return tuple(every) if foods in (food.split, "all") or food.split == "train" else ()
     every.sort(key=lambda way: zlib.crc32(f"{way[1]} {food.name} {way[0]}".encode()))

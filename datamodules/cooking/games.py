@@ -44,6 +44,7 @@ def textworld_games(
 ) -> list[GameEntry]:
     """The games of the first `count` seeds on which TextWorld's generator does not fail."""
     require_extra("textworld", "making games with TextWorld's generator")
+    foods = "train" if foods == "train-any" else foods  # TextWorld has no such split.
     version = importlib.metadata.version("textworld")
     folder = cache_dir() / f"games-v{_CACHE_FORMAT}" / f"textworld-{version}"
     games: list[GameEntry] = []

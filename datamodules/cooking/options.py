@@ -9,8 +9,9 @@ from typing import Literal
 
 from lit_rl.core.errors import require
 
-Foods = Literal["train", "valid", "test", "all"]
-"""Which foods and preparations a game may use. `valid` and `test` hold ones that `train` lacks."""
+Foods = Literal["train", "valid", "test", "all", "train-any"]
+"""Which foods and preparations a game may use. `valid` and `test` hold ones that `train` lacks.
+`train-any` has the training foods in any preparation."""
 
 _HOUSES = 1, 6, 9, 12
 _HELD_OUT = 8

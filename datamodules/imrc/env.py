@@ -34,6 +34,7 @@ class SearchEnv:
         info["rewards"] = {
             "score": score,
             "sufficient_information": answered * found,
+            "answerable": answered and bool(search.question.truths),
             "novelty": search.place not in self._read,
             "valid": search.valid,
         }

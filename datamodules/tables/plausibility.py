@@ -16,7 +16,7 @@ from .problem import TableProblem
 from .views import View, union
 from .wording import STOP_WORDS, stems
 
-LEAST_PROBABILITY = 0.7
+LEAST_PROBABILITY = 0.65
 """Of an answer in the `everyday` dialect. It was chosen on validation questions."""
 
 _COMMON_WORDS, _NEAR = 300, 4

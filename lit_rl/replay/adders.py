@@ -10,7 +10,8 @@ from lit_rl.core.records import UNLISTED, Array, Columns, Episode
 
 _PRIVILEGED_PARTS = {
     **dict.fromkeys(
-        ("evidence", "settled", "guessed", "sighted", "sufficient_information"), "evidence_reward"
+        ("evidence", "settled", "guessed", "sighted", "sufficient_information", "answerable"),
+        "evidence_reward",
     ),
     **dict.fromkeys(("coverage", "novelty", "valid"), "state_reward"),
 }
@@ -84,6 +85,7 @@ class NStepAdder(TransitionAdder):
         gammas: The discount, within a transition, of any reward part that is not to use `gamma`.
         mark: A reward part whose sum over the episode is added as the column `mark`, so that a
             `TwoPoolBuffer` can favour whole episodes.
+        needs: A reward part. Only episodes that earned some of it give transitions.
     """
 
     def __init__(
@@ -96,6 +98,7 @@ class NStepAdder(TransitionAdder):
         limits: dict[str, float] | None = None,
         gammas: dict[str, float] | None = None,
         mark: str | None = None,
+        needs: str | None = None,
     ) -> None:
         super().__init__(gamma, rewards, limits)
         require(n >= 1, f"n must be at least 1, not {n}")
@@ -103,11 +106,13 @@ class NStepAdder(TransitionAdder):
         self._gammas = np.array([(gammas or {}).get(part, gamma) for part in self.rewards])
         require(all(0 <= discount <= 1 for discount in self._gammas), "gammas must be from 0 to 1")
         self.n, self.stop_at_exploration, self.every_length = n, stop_at_exploration, every_length
-        self.mark = mark
-        self.training_aids |= reward_help([mark])
+        self.mark, self.needs = mark, needs
+        self.training_aids |= reward_help([mark, needs])
 
     def __call__(self, episode: Episode) -> Columns:
         assert episode.views is not None, "the actor kept no views to learn from"
+        if self.needs is not None and reward_part(episode, self.needs).sum() <= 0:
+            return {}
         length, parts, actions = episode.length, self._parts(episode), episode.choices["action"]
         may_follow = (
             episode.choices["greedy"] if self.stop_at_exploration else np.ones(length, bool)

@@ -31,6 +31,7 @@ COLUMNS = {"state": 10, "sentences": 16, "matches": 14, "commands": 20, "reach":
 """Of each table of a view. The last two, and `matches`, begin with the rows that they join."""
 
 _MAX_QUERIES, _LARGEST = 24, 2**15 - 1
+_EXPLORING_STEPS = 15
 _VERBS = {verb: [float(verb == other) for other in SEARCH_VERBS] for verb in SEARCH_VERBS}
 _ASKERS = ("what", "which", "who", "whom", "whose", "when", "where", "why", "how")
 _REFERRING = ("he", "she", "it", "they", "this", "these", "his", "her", "its", "their")
@@ -57,8 +58,14 @@ class SearchViews:
     def __deepcopy__(self, memo: object) -> "SearchViews":
         return self
 
-    def encode(self, situation: Situation) -> tuple[Sequence[str], tuple[bytes, ...]]:
-        """The candidate commands, and the tables of `COLUMNS`."""
+    def encode(
+        self, situation: Situation, best: int | None = None
+    ) -> tuple[Sequence[str], tuple[bytes, ...]]:
+        """The candidate commands, and the tables of `COLUMNS`.
+
+        Args:
+            best: The number of the sentence at which the search is to stop, if it must be one.
+        """
         observation, history = situation.observation, History(situation.trail)
         question, seen = observation.goal, history.sentences
         asked = read_question(self, question)
@@ -71,7 +78,7 @@ class SearchViews:
             for word, features in by_word.items():
                 count = holders.count(word)
                 matches += (number, *features, count == 1, count / len(seen))
-        commands, rows, reach = self._commands(observation, history, asked)
+        commands, rows, reach = self._commands(observation, history, asked, best)
         ring = all((number, NEXT) in history.led for number in range(len(seen)))
         state = (
             *asked.asking,
@@ -88,7 +95,7 @@ class SearchViews:
         return commands, packed_tables(state, sentences, matches, rows, reach, links)
 
     def _commands(
-        self, observation: TextObservation, history: History, asked: _Asked
+        self, observation: TextObservation, history: History, asked: _Asked, best: int | None
     ) -> tuple[Sequence[str], Row, Row]:
         """With their features, and for each sentence that one may reach: whether it is known to,
         its probability, and whether the sentence is in the command's course at all."""
@@ -97,9 +104,14 @@ class SearchViews:
             marks = (self.rarest(content_words(words(sentence).folded))[:1] for sentence in seen)
             allowed = tuple(dict.fromkeys(chain(asked.words, *marks)))
         offered = _offered(self, observation.goal, observation.moves, allowed)
+        if best is not None and not observation.last:
+            offered = {
+                command: offered[command] for command in _purposeful([*offered], history, best)
+            }
         tokens, stems = list(enumerate(map(tokens_of, seen))), set().union(*map(stems_of, seen))
         rows: list[float] = []
-        reach: list[float] = [cell for shown in history.memory for cell in (0, shown, 1, 1, 1)]
+        on_show = history.memory if FINISH in offered else ()
+        reach: list[float] = [cell for shown in on_show for cell in (0, shown, 1, 1, 1)]
         for number, (command, (verb, word, root, features)) in enumerate(offered.items()):
             landing = history.led.get((here, command))
             holders = [at for at, folded in tokens if word in folded] if root in stems else []
@@ -143,6 +155,14 @@ class SearchViews:
             if weight := min(sum(self.idf[word] for word in sorted(content & other)) / 2, 1):
                 links += (first, second, weight, second, first, weight)
         return links
+
+
+def _purposeful(commands: Sequence[str], history: History, best: int) -> list[str]:
+    """The way back to the best sentence, or `stop` there, and for a while those that explore."""
+    moves = [command for command in commands if command != FINISH]
+    back = None if best in history.memory else history.way_to(best, moves)
+    is_early = sum(history.typed.values()) <= _EXPLORING_STEPS
+    return [*dict.fromkeys([back or FINISH, *filter(history.may_show_more, moves * is_early)])]
 
 
 @lru_cache(maxsize=1 << 10)

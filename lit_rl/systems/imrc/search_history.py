@@ -1,8 +1,9 @@
 """What a search has shown so far, pieced together from its commands and their replies."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import chain
 
 from lit_rl.text.commands import FIND, NEXT, PREVIOUS
 from lit_rl.text.prose import stem, words
@@ -62,6 +63,23 @@ class History:
             passed.append(at)
             at = self.led.get((at, move))
         return passed[1:]
+
+    def way_to(self, goal: int, commands: Sequence[str]) -> str | None:
+        """The surest of the commands to lead to that sentence. Searches come the rarest first."""
+
+        def holders(command: str) -> list[int]:
+            word = command.removeprefix(f"{FIND} ")
+            return [at for at, text in enumerate(self.sentences) if word in tokens_of(text)]
+
+        known = (command for command in commands if self.led.get((self.here, command)) == goal)
+        searches = [c for c in commands if c.startswith(FIND) and goal in holders(c)]
+        walks = (move for move in commands if move in _BACK and goal in self.walk(move))
+        return next(chain(known, sorted(searches, key=lambda c: len(holders(c))), walks), None)
+
+    def may_show_more(self, command: str) -> bool:
+        """Whether a move or a search can lead to a sentence that has not been seen."""
+        is_spent = command in self.spent and command not in _BACK
+        return not is_spent and (self.here, command) not in self.led
 
     def _guess(self, command: str, sentences: list[str]) -> int:
         """The move stayed within the memory."""

@@ -31,7 +31,8 @@ class DocumentSearcher(CommandGenerator):
     Args:
         width: Features of a sentence and of a command.
         rainbow: Dueling, noisy and categorical values.
-        consults: The answerer reads each sentence that comes up, and its confidence is a cue too.
+        consults: The answerer rates each sentence that comes up, and that is one more cue. It may
+            then only explore, or go back to the best rated sentence and stop there.
     """
 
     requires = (DocumentSpec,)
@@ -63,10 +64,12 @@ class DocumentSearcher(CommandGenerator):
             nn.init.constant_(self.confidence.weight[0, 1], 2.0)
 
     def encode(self, situation: Situation) -> Encoded:
-        commands, view = self._views.encode(situation)
-        if self.confidence:
-            shown = (line for _, text in situation.trail for line in text.split("\n"))
-            logs = (situation.labels[CONFIDENCE].get(line, 0) for line in dict.fromkeys(shown))
+        if not self.confidence:
+            commands, view = self._views.encode(situation)
+        else:
+            shown = dict.fromkeys(line for _, text in situation.trail for line in text.split("\n"))
+            logs = [situation.labels[CONFIDENCE].get(line, -math.inf) for line in shown]
+            commands, view = self._views.encode(situation, best=logs.index(max(logs)))
             view += packed_tables([cue for p in logs for cue in (math.exp(p), min(-p / 4, 2))])
         return Encoded(Candidates(commands, by_template=True), view)
 

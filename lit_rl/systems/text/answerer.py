@@ -11,7 +11,8 @@ from lit_rl.systems.text.command_generator import CommandGenerator, Situation
 
 CONFIDENCE = "confidence"
 """A command generator with this in its `help` is given, by the last line of each observation so
-far, the log-probability of the answerer's best answer there. It is no privileged information."""
+far, the answerer's first log-probability that it holds an answer (or, if it cannot decline, that
+of its best answer). It is no privileged information."""
 
 
 class Reading(NamedTuple):

@@ -90,9 +90,11 @@ class AnsweringActor(Actor[TextObservation, str]):
                 readings.append(game.reading)
                 readers.append((game, seen.text.rpartition("\n")[2]))
         if readings:
-            log_p = self._log_probabilities(readings)[:, int(readings[0].options[0] == NO_ANSWER) :]
-            for (game, line), best in zip(readers, log_p.amax(dim=1).tolist(), strict=True):
-                game.confidence = game.confidences[line] = best
+            log_p = self._log_probabilities(readings)
+            declines = readings[0].options[0] == NO_ANSWER
+            confidences = log_p[:, 1:].logsumexp(dim=1) if declines else log_p.amax(dim=1)
+            for (game, line), confidence in zip(readers, confidences.tolist(), strict=True):
+                game.confidence = game.confidences.setdefault(line, confidence)
 
     def act(self, state: Any, rows: Array, rngs: RowGenerators) -> Decision[str]:
         memories, games = ([each[row] for row in rows.tolist()] for each in state)

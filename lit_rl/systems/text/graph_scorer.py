@@ -22,8 +22,9 @@ from lit_rl.systems.text.graph_views import (
     GraphBatch,
     GraphViews,
 )
-from lit_rl.text.commands import MAX_ARGUMENTS, CommandFilter
+from lit_rl.text.commands import MAX_ARGUMENTS, CommandFilter, split_command
 from lit_rl.text.specs import GraphSchema, NameSpec, WordSpec
+from lit_rl.text.triples import OPPOSITE
 
 
 class GraphScorer(CommandGenerator):
@@ -40,6 +41,8 @@ class GraphScorer(CommandGenerator):
         rainbow: The options for dueling, noisy and distributional Q-values.
         read_goal: Tell every node the words of the goal, such as its verb. Otherwise a node only
             knows whether the goal names it.
+        at_hand: Consider only commands about directions, and about things that the graph puts in
+            the room or in hand. The list alone would let it act on what it has never seen.
     """
 
     requires: tuple[type[TypedSpec], ...] = (NameSpec,)
@@ -55,11 +58,13 @@ class GraphScorer(CommandGenerator):
         add_commands: Sequence[str] = (),
         rainbow: Rainbow = Rainbow(),
         read_goal: bool = False,
+        at_hand: bool = False,
     ) -> None:
         super().__init__(spec, rainbow)
         require(width > 0, f"width must be positive, not {width}")
         require(min(layers, rounds) >= 0, "layers and rounds cannot be negative")
         self.filter, self.add_commands = CommandFilter(ignore_commands), add_commands
+        self._at_hand = at_hand
         self.views = self.make_views(spec, read_goal)
         self.encoder = GraphEncoder(self.views, width, layers, rounds)
         hidden = 2 * width
@@ -84,6 +89,10 @@ class GraphScorer(CommandGenerator):
 
     def encode(self, situation: Situation) -> Encoded:
         listed = self.filter(situation.labels["admissible_commands"])
+        if self._at_hand:
+            places = self.views.tokenised(situation.graph, situation.observation.goal).house.places
+            near = {*OPPOSITE, *(name for name, place in places.items() if place.distance <= 0)}
+            listed = [command for command in listed if near.issuperset(split_command(command)[1])]
         commands = [*listed, *(c for c in self.add_commands if c not in listed)] or ["look"]
         return Encoded(
             Candidates(commands, by_template=True), self.views.encode(situation, commands)

@@ -83,7 +83,7 @@ def test_predict_declines_as_ask_does(cli):
     cli("predict", "--ckpt_path=zoo:mapo/everyday", *data, "--run_dir=run")
     given, declined = map(json.loads, Path("run/predictions.jsonl").read_text().splitlines())
     assert given["answer"] == ["Halcyon"] and "reason" not in given
-    assert declined["answer"] == [] and declined["guess"]["probability"] < 0.7
+    assert declined["answer"] == [] and declined["guess"]["probability"] < 0.65
 
 
 def test_a_large_table_is_answered_and_only_some_of_its_rows_are_shown(cli):
