@@ -21,7 +21,7 @@ PACKAGES = [
     *(f"lit_rl.{name}" for name in (*_LIBRARY.split(), "modules.descriptions")),
     *(f"lit_rl.datamodules.{name}" for name in _WORLDS),
 ]
-COMMANDS = "fit", "play", "ask", "edit", "sweep", "report"
+COMMANDS = "fit", "export", "play", "ask", "edit", "sweep", "report"
 
 _FILLED_IN = re.compile(r"^spec( context| features)?\b ?")
 

@@ -75,6 +75,8 @@ def skip_without_java(name):
 
 
 def few_tasks(config):
+    if config.startswith(("lm/alfworld", "lm/reward")):
+        return FEW_ERRANDS if config == "lm/reward" else FEW["alfworld"]
     if config.startswith(("gym/graph", "gym/questions", "gym/updater")):
         return ["--data.env=harbour.Harbour", "--data.spec_episodes=20", *FEW_ERRANDS[1:]]
     if config == "gym/imitation":
@@ -101,7 +103,8 @@ def smallest(config):
         return [*few_tasks(config), *rounds, *extra, "--trainer.max_epochs=1"]
     options = [*few_tasks(config), *SMALLEST]
     is_general = any(fnmatch(config, pattern) for pattern in GENERAL)
-    if config == "gym/ppo" or is_general:
+    options += ["--model.group_size=2"] * (config in ("lm/reward", "lm/alfworld-gpu"))
+    if config in ("gym/ppo", "lm/reward", "lm/alfworld-gpu") or is_general:
         options.remove("--model.batch_size=2")
     options += ["--model.graph_updater.sample=4"] * is_general
     options += ["--data.train_max_steps=3"] * config.startswith(("cooking", "textworld", "qait"))

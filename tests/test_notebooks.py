@@ -7,6 +7,8 @@ COOKING = dict(option[2:].split("=") for option in TINY)
 SHORT = {key: value for key, value in COOKING.items() if not key.startswith("data.")}
 FEW_PASSAGES = {"data.valid_tasks": 4, "data.test_tasks": 4}
 OPTIONS = {
+    "language_model": {"trainer.max_epochs": 1, "collector.updates_per_epoch": 1}
+    | {"collector.episodes": 8, "data.valid_tasks": 2, "data.test_tasks": 2},
     "belief_graph": {"data.test_tasks": 1},
     "own_environment": {"trainer.max_epochs": 2},
     "question_answering": {"qait": {"data.test_tasks": 1}, "imrc": SHORT | FEW_PASSAGES},

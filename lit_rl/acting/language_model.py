@@ -12,6 +12,8 @@ from lit_rl.core.records import Array, Decision, Episode, Percept, Step, TextObs
 from lit_rl.text.commands import ANSWER
 
 TOKEN_COUNTS = "prompt_tokens", "reply_tokens"
+BELIEF = "belief"
+"""The label under which a wrapping actor may give a belief as text, for the prompt."""
 _SHOWN_VALUES = 5
 
 
@@ -35,8 +37,8 @@ class ScoringModel(Protocol):
 class _Game:
     seen: TextObservation
     commands: Sequence[str] = ()
-    turns: Sequence[str] = ()
-    typed: str | None = None
+    trail: Sequence[tuple[str, str]] = ()
+    typed = belief = ""
 
 
 class LanguageModelActor(Actor):
@@ -52,7 +54,8 @@ class LanguageModelActor(Actor):
         listed: Show the admissible commands. That is help, and results say so.
         nearest: With `listed`, type the listed command that is most like the reply. That is help
             too, and the reply itself is still what counts as valid or not.
-        template: The prompt, with the fields instructions, examples, history, goal and commands.
+        template: The prompt, with the fields instructions, examples, belief, history, goal
+            and commands.
         answer_template: The prompt for the answer to a question, with the same fields.
         action: A regular expression, whose group is the command. By default that follows `Action:`.
             A reply that it does not match is the command itself.
@@ -63,7 +66,7 @@ class LanguageModelActor(Actor):
     def __init__(
         self,
         model: Callable[[str], str],
-        instructions: str = "You are playing a text game. Reply with your next command alone.",
+        instructions: str = prompts.INSTRUCTIONS,
         history: int = 4,
         listed: bool = True,
         nearest: bool = False,
@@ -73,23 +76,20 @@ class LanguageModelActor(Actor):
         shots: int = 0,
         scored: bool = False,
     ) -> None:
-        require(history > 0, f"history must be positive, not {history}")
         require(shots >= 0, f"shots must be at least 0, not {shots}")
         require(listed or not nearest, "nearest needs listed")
         require(
             isinstance(model, ScoringModel) or not scored,
             "scored needs a model that gives likelihoods, such as HubModel",
         )
-        self._template = prompts.Template(template, "template")
-        self._answer_template = prompts.Template(answer_template, "answer_template")
+        self.prompter = prompts.Prompter(instructions, history, template, answer_template)
         require(
-            "examples" in self._template.fields or not shots,
+            "examples" in self.prompter.template.fields or not shots,
             "shots need {examples} in the template",
         )
-        self._model, self._instructions = model, instructions
-        self._history, self._listed, self._nearest = history, listed, nearest
+        self.model, self._listed, self._nearest = model, listed, nearest
         self._action, self._scored = prompts.action_pattern(action), scored
-        self.shots, self._examples = shots, ""
+        self.shots = shots
         aids = ["nearest_command"] * nearest + ["demonstrations"] * bool(shots)
         self.aids = frozenset(["pretrained_model", *aids])
 
@@ -105,10 +105,16 @@ class LanguageModelActor(Actor):
             turns = (f"> {a}\n{seen.text}" for a, seen in zip(episode.actions, later, strict=True))
             goal = [f"Goal: {opening.goal}"] * (opening.goal not in opening.text)
             games.append("\n".join([f"Example {number}:", opening.text, *goal, *turns]))
-        self._examples = "\n\n".join([*games, "Your game:"])
+        self.prompter.examples = "\n\n".join([*games, "Your game:"])
+
+    def finish(self) -> None:
+        """Tell a model that has a method `finish` that the run is over."""
+        if finish := getattr(self.model, "finish", None):
+            finish()
 
     def initial_state(self, count: int) -> list[_Game]:
-        require(bool(self._examples) or not self.shots, "shots need a ReferenceAgent and a trainer")
+        is_ready = bool(self.prompter.examples) or not self.shots
+        require(is_ready, "shots need a ReferenceAgent and a trainer")
         return [_Game() for _ in range(count)]
 
     def observe(self, state: Any, rows: Array, step: Step) -> Percept:
@@ -116,9 +122,14 @@ class LanguageModelActor(Actor):
             game = state[row]
             game.seen = step.observations[index]
             game.commands = step.labels[LIST][index] if self.help else ()
-            echo = "" if game.typed is None else f"> {game.typed}\n"
-            game.turns = [*game.turns, echo + game.seen.text][-self._history :]
+            game.belief = step.labels[BELIEF][index] if BELIEF in step.labels else ""
+            game.trail = [*game.trail, (game.typed, game.seen.text)]
         return Percept()
+
+    def overrule(self, state: Any, rows: Array, commands: Sequence[str]) -> None:
+        """Tell it that these were typed in the place of its own."""
+        for row, command in zip(rows.tolist(), commands, strict=True):
+            state[row].typed = command
 
     def act(self, state: Any, rows: Array, rngs: RowGenerators) -> Decision:
         games: list[_Game] = [state[row] for row in rows.tolist()]
@@ -138,26 +149,22 @@ class LanguageModelActor(Actor):
         return Decision([game.typed for game in games], notes=notes | {"values": rankings})
 
     def _prompt(self, game: _Game) -> str:
-        return (self._answer_template if game.seen.last else self._template).fill(
-            instructions=self._instructions,
-            examples=self._examples,
-            history="\n\n".join(game.turns),
-            goal=game.seen.goal,
-            commands="; ".join(game.commands) * self._listed,
+        return self.prompter(
+            game.seen, game.trail, game.commands if self._listed else (), game.belief
         )
 
     def _ranking(self, game: _Game, prompt: str) -> list[tuple[str, float]]:
         """The likeliest commands, best first. Empty if a reply is to be generated."""
         if not (self._scored and game.commands) or game.seen.last:
             return []
-        assert isinstance(self._model, ScoringModel)
-        pairs = zip(game.commands, self._model.log_likelihoods(prompt, game.commands), strict=True)
+        assert isinstance(self.model, ScoringModel)
+        pairs = zip(game.commands, self.model.log_likelihoods(prompt, game.commands), strict=True)
         return sorted(pairs, key=lambda pair: -pair[1])[:_SHOWN_VALUES]
 
     def _replies(self, asked: Sequence[str]) -> Sequence[str]:
-        if isinstance(self._model, BatchedModel):
-            return self._model.replies(asked)
-        return [*map(self._model, asked)]
+        if isinstance(self.model, BatchedModel):
+            return self.model.replies(asked)
+        return [*map(self.model, asked)]
 
     def _command(self, game: _Game, line: str) -> str:
         if game.seen.last:

@@ -5,10 +5,13 @@ from collections.abc import Collection, Sequence
 from string import Formatter
 
 from lit_rl.core.errors import UserError, did_you_mean, require
+from lit_rl.core.records import TextObservation
 
 TEMPLATE = """{instructions}
 
 {examples}
+
+You know: {belief}
 
 {history}
 
@@ -16,10 +19,11 @@ Goal: {goal}
 Commands: {commands}
 Next command:"""
 """What matters most comes last, since a short context loses the oldest turns."""
-ANSWER_TEMPLATE = "{history}\n\nQuestion: {goal}\nAnswer:"
+INSTRUCTIONS = "You are playing a text game. Reply with your next command alone."
+ANSWER_TEMPLATE = "You know: {belief}\n\n{history}\n\nQuestion: {goal}\nAnswer:"
 ACTION = r"(?i)\baction(?:\*\*)?:(?:\*\*(?=\s))?\s*(.*)"
 
-_FIELDS = "instructions", "examples", "history", "goal", "commands"
+_FIELDS = "instructions", "examples", "belief", "history", "goal", "commands"
 _THOUGHT = re.compile(r"\A\s*<think>.*?(?:</think>|\Z)", re.DOTALL)
 _WRAPPED = re.compile(r""">(?P<prompted>.+)|(?P<sentence>.*[^.])\.|([`*"'])(?P<quoted>.+)\3""")
 
@@ -44,6 +48,40 @@ class Template:
             for lines in self._paragraphs
         )
         return "\n\n".join("\n".join(lines).format_map(values) for lines in kept if lines)
+
+
+class Prompter:
+    """Makes a step's prompt. The arguments are those of `LanguageModelActor`."""
+
+    def __init__(
+        self, instructions: str, history: int, template: str, answer_template: str
+    ) -> None:
+        require(history > 0, f"history must be positive, not {history}")
+        self.template = Template(template, "template")
+        self._answer_template = Template(answer_template, "answer_template")
+        self._instructions, self._history, self.examples = instructions, history, ""
+
+    def __call__(
+        self,
+        seen: TextObservation,
+        trail: Sequence[tuple[str, str]],
+        commands: Sequence[str],
+        belief: str,
+    ) -> str:
+        """`trail` holds each command with its reply, after an empty one with the opening."""
+        first = max(len(trail) - self._history, 0)
+        turns = (
+            f"> {command}\n{text}" if number else text
+            for number, (command, text) in enumerate(trail[first:], first)
+        )
+        return (self._answer_template if seen.last else self.template).fill(
+            instructions=self._instructions,
+            examples=self.examples,
+            belief=belief,
+            history="\n\n".join(turns),
+            goal=seen.goal,
+            commands="; ".join(commands),
+        )
 
 
 def action_pattern(pattern: str) -> re.Pattern[str]:

@@ -7,6 +7,7 @@ from lit_rl.loop.reference import ReferenceAgent, ScriptedAgent
 from lit_rl.systems.general.graph_ppo import GraphPPO
 from lit_rl.systems.general.imitation import TextImitation
 from lit_rl.systems.general.ppo import TextPPO
+from lit_rl.systems.language_models.agent import PromptedAgent
 from lit_rl.systems.mapo.agent import ProgramWriter
 from lit_rl.systems.mapo.ranker import ProgramRanker
 from lit_rl.systems.mapo.word_match import WordMatcher
@@ -47,6 +48,7 @@ __all__ = [
     "PolicyCoder",
     "ProgramRanker",
     "ProgramWriter",
+    "PromptedAgent",
     "QLearner",
     "QuestionDQN",
     "ReferenceAgent",

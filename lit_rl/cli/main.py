@@ -21,6 +21,7 @@ _COMMANDS = {
     "validate": ("training", "Score a checkpoint on the validation tasks"),
     "test": ("training", "Score a checkpoint on unseen tasks: lit-rl test --ckpt_path P"),
     "predict": ("training", "Write what a checkpoint does on every test task"),
+    "export": ("export", "Write an agent's episodes on training tasks as chats, in JSON Lines"),
     "list": ("listing", "Show the shipped configs, sweeps and trained agents"),
     "play": ("play", "Play a text game or a question, or watch an agent play it"),
     "ask": ("ask", 'Ask about your own file: lit-rl ask "QUESTION" --document or --table FILE'),

@@ -11,6 +11,7 @@ from lit_rl.core.errors import UserError, require
 from lit_rl.io.files import read_json, replacing
 
 FILES = {"validate": "validation.json", "test": "results.json", "predict": "predictions.jsonl"}
+CHATS = "chats.jsonl"
 
 
 def check_output(path: Path) -> None:
@@ -43,5 +44,8 @@ def _is_ours(path: Path) -> bool:
         if path.suffix == ".json":
             return {"format", "metrics", "conditions", "cost"} <= set(read_json(path))
         with path.open("rb") as file:
-            return {"id", "group", "actions", "observations"} <= set(json.loads(file.readline()))
+            keys = (
+                {"messages", "help"} if path.name == CHATS else {"group", "actions", "observations"}
+            )
+            return {"id", *keys} <= set(json.loads(file.readline()))
     return False

@@ -5,10 +5,14 @@ from pathlib import Path
 from typing import Any
 
 import lit_rl
+from lit_rl.acting.reference import LIST
 from lit_rl.acting.transcripts import task_record
+from lit_rl.core.errors import require
+from lit_rl.core.records import TextObservation
 from lit_rl.io.home import without_home
 from lit_rl.io.run_state import RESULTS_FORMAT
 from lit_rl.loop import Agent, TaskDataModule
+from lit_rl.text.chats import messages
 
 Results = dict[str, Any]
 
@@ -16,6 +20,21 @@ Results = dict[str, Any]
 def task_records(agent: Agent, data: TaskDataModule, with_play: bool) -> list[dict[str, Any]]:
     records = (task_record(e, with_play) | data.details(e) for e in agent.evaluated)
     return [record | {"name": without_home(record["name"])} for record in records]
+
+
+def chat_records(agent: Agent, min_score: float) -> list[dict[str, Any]]:
+    """A user's turn lists the admissible commands if the agent was shown them."""
+    given, records = agent.declared_help, []
+    require(
+        isinstance(agent.evaluated[0].observations[0], TextObservation), "only text makes a chat"
+    )
+    for episode in agent.evaluated:
+        if (score := episode.outcome["score"]) >= min_score:
+            listed = episode.labels[LIST] if LIST in given else ()
+            chat = messages(episode.observations, episode.actions, listed)
+            records.append({"messages": chat, "id": episode.task.id, "score": score, "help": given})
+    require(bool(records), f"no episode scored {min_score:g} or more")
+    return records
 
 
 def left_out(agent: Agent, data: TaskDataModule) -> dict[str, int]:

@@ -1,17 +1,20 @@
 """A config made real: agent, data and run folder. The command line and notebooks both use it."""
 
 import json
+import math
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, cast
 
+import numpy as np
 import pytorch_lightning as pl
 import torch
 from pytorch_lightning.callbacks import LambdaCallback
 from pytorch_lightning.loggers import Logger
 
+from lit_rl.acting.reference import LIST
 from lit_rl.core.errors import require
 from lit_rl.core.records import Progress
 from lit_rl.experiment import outputs, run_folder
@@ -26,7 +29,7 @@ from lit_rl.experiment.hardware import ONE_CPU
 from lit_rl.experiment.python_options import to_arguments
 from lit_rl.experiment.recorder import Recorder, write_config
 from lit_rl.experiment.request import Request
-from lit_rl.experiment.results import Results, results_of, task_records
+from lit_rl.experiment.results import Results, chat_records, results_of, task_records
 from lit_rl.experiment.tracking import WandbOptions, first_run_id, new_run_id
 from lit_rl.io.files import expanded
 from lit_rl.io.home import without_home
@@ -85,7 +88,7 @@ class Experiment:
         root = expanded(self._settings["default_root_dir"] or "runs")
         self.run_dir: Path = cli.config["run_dir"] or run_folder.new_run_dir(root, request.label)
         self._resume_from = request.checkpoint and request.checkpoint[0]
-        self._has_weights = not any(True for _ in self.agent.parameters())
+        self._has_weights = self.agent.plays_untrained
         self._origin: dict[str, Any] = {}
         """Our section of the checkpoint that the weights are from."""
         if source := request.checkpoint or request.initial:
@@ -150,6 +153,23 @@ class Experiment:
         self._evaluate("predict")
         records = task_records(self.agent, self.data, with_play=True)
         self._write("predict", "".join(json.dumps(record) + "\n" for record in records))
+        return records
+
+    def export(self, episodes: int = 100, min_score: float | None = None) -> list[dict[str, Any]]:
+        """Play training tasks, and write those that score at least that to `chats.jsonl`."""
+        require(episodes > 0, f"episodes must be positive, not {episodes}")
+        agent, path = self.agent, self.run_dir / outputs.CHATS
+        outputs.check_output(path)
+        agent.judging_labels |= {LIST}.intersection(agent.declared_help)
+        rng = np.random.default_rng(agent.seed)
+        self.data.predicted = self.data.task_source().sample(episodes, rng)
+        try:
+            self._evaluate("predict")
+        finally:
+            self.data.predicted = ()
+        records = chat_records(agent, -math.inf if min_score is None else min_score)
+        if self.is_first:
+            outputs.write_output(path, "".join(json.dumps(record) + "\n" for record in records))
         return records
 
     def _score(self, command: str) -> Results:

@@ -231,6 +231,11 @@ class Agent(Recorded, pl.LightningModule):
         return {"the agent": self.spec} | {stage["ckpt_path"]: stage["spec"] for stage in earlier}
 
     @property
+    def plays_untrained(self) -> bool:
+        """Whether it can be evaluated with no checkpoint: by default, if no weight of it learns."""
+        return not any(weights.requires_grad for weights in self.parameters())
+
+    @property
     def finished(self) -> bool:
         """Whether nothing is left to learn, so that training stops. All ranks must agree."""
         return False

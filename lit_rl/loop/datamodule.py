@@ -34,6 +34,9 @@ class TaskDataModule(Recorded, pl.LightningDataModule):
     lockstep = 100
     """The tasks that an evaluation plays together."""
 
+    predicted: Sequence[Task] = ()
+    """The tasks that `predict` plays, if not those of the test."""
+
     def __init__(self, allow_seen: bool = False) -> None:
         super().__init__()
         self.allow_seen = allow_seen
@@ -139,7 +142,8 @@ class TaskDataModule(Recorded, pl.LightningDataModule):
         return self._task_loader(self.unseen_tasks(self._agent.seen_tasks), "test")
 
     def predict_dataloader(self) -> DataLoader[Any]:
-        return self._task_loader(self.unseen_tasks(self._agent.seen_tasks), "predict")
+        tasks = self.predicted or self.unseen_tasks(self._agent.seen_tasks)
+        return self._task_loader(tasks, "predict")
 
     def _task_loader(self, tasks: Sequence[Task], stage: str) -> DataLoader[Any]:
         """Batches are smaller if the trainer's limit, as a share of them, would leave none."""

@@ -40,6 +40,11 @@ class ReferenceAgent(Agent):
         if isinstance(self.policy, LanguageModelActor) and self.policy.shots:
             self.policy.show(self._demonstrations(self.policy.shots))
 
+    def teardown(self, stage: str) -> None:
+        """Lightning calls it only after an evaluation that was not broken off."""
+        if isinstance(self.policy, LanguageModelActor):
+            self.policy.finish()
+
     def _demonstrations(self, count: int) -> list[Episode]:
         """On training tasks, which the seed chooses, and which are not evaluated on."""
         data, env = self._data, self._data.make_env(training=False)

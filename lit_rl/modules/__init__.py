@@ -29,6 +29,7 @@ from lit_rl.systems.imrc.search_scripts import ScriptedSearch
 from lit_rl.systems.imrc.searcher import DocumentSearcher
 from lit_rl.systems.imrc.span_reader import SpanReader
 from lit_rl.systems.language_models.api_model import ApiModel
+from lit_rl.systems.language_models.hub_generator import HubGenerator
 from lit_rl.systems.language_models.hub_model import HubModel
 from lit_rl.systems.qait.blind_guesser import BlindGuesser
 from lit_rl.systems.qait.pointer_answerer import PointerAnswerer
@@ -79,6 +80,7 @@ __all__ = [
     "GraphScorer",
     "GraphUpdater",
     "Gru",
+    "HubGenerator",
     "HubModel",
     "LearnedUpdater",
     "Lesson",

@@ -47,6 +47,8 @@ class Evaluation(NamedTuple):
     """[B, T, D] the states as vectors, for a baseline with a separate network."""
     features: Tensor
     """[B, T, F] the policy's hidden features, for a value head."""
+    kl: Tensor | None = None
+    """[B, T] the divergence from a reference policy, which a learner weighs by `kl_weight`."""
 
 
 class Policy(nn.Module):
@@ -56,6 +58,7 @@ class Policy(nn.Module):
     """The width F of `Evaluation.features`."""
     is_recurrent = False
     """If so, it is evaluated on whole episodes or trials, and not on shuffled steps."""
+    kl_weight = 0.0
 
     def actor(self, explore: bool, sample: bool) -> Actor:
         """Return the actor that samples its actions, or else takes the most probable ones."""

@@ -8,6 +8,7 @@ import pytest
 import yaml
 from helpers import AGENTS, ROOT, TINY, few_tasks, metric_rows, results, skip_without_java, smallest
 from lit_rl.datamodules.textworld.games import read_game
+from tiny_models import saved_model
 
 import lit_rl
 from lit_rl.experiment.shipped import CONFIGS, shipped_configs, shipped_sweeps
@@ -21,6 +22,7 @@ HELP = {
     "imrc/pretrained": ["pretrained_model"],
     "imrc/scripted": ["scripted_search"],
     "cooking/language-model": [LIST, "pretrained_model"],
+    "lm/*": [LIST, "pretrained_model"],
     "imrc/*": [],
     "brain-coder/*": [],
     "mapo/*-ranker": ["enumerated_programs"],
@@ -108,13 +110,16 @@ def test_every_config_runs_and_declares_its_help(cli, request, name):
         few = [*few, "--data.max_steps=3"]
     if name == "imrc/pretrained":
         few = [*few, f"--model.answerer.name={request.getfixturevalue('tiny_reader')}"]
-    if name == "cooking/language-model":
+    if name.endswith("-model"):
         folder = request.getfixturevalue("tiny_language_model")
         few = [*few, "--data.max_steps=2", f"--model.policy.model.name={folder}"]
     if name.endswith(TESTED_ONLY) or name in BAYESIAN:
         cli("test", "-c", name, *few, "--run_dir=run")
     else:
         options = smallest(name)
+        if name.startswith("lm/"):
+            options += [f"--model.command_generator.name={saved_model('llama', 'tiny')}"]
+            options += ["--trainer.accelerator=cpu"]
         if name.startswith("textworld/"):
             options.append(f"--data.games={request.getfixturevalue('cooking_files')[0].parent}")
         if name.endswith(("paper-gata-og", "paper-gata-coc")):

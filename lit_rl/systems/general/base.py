@@ -1,25 +1,27 @@
 """What the general agent's learners share: a policy over commands, played by any text world."""
 
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
+from typing import NamedTuple, cast
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from lit_rl.core.protocols import Sample
-from lit_rl.core.records import Array, Episode, Round, Spec
+from lit_rl.core.errors import require
+from lit_rl.core.protocols import Env, Sample
+from lit_rl.core.records import Array, Episode, Round, Spec, Task
 from lit_rl.core.schedule import Schedule
 from lit_rl.loop import ranks
 from lit_rl.loop.optimising import ManualAgent, OptimizerChoice, SchedulerChoice
 from lit_rl.losses import discounted_returns
-from lit_rl.nn.policy import Evaluation, RaggedObservations
+from lit_rl.nn.policy import Evaluation, Policy, RaggedObservations
 from lit_rl.samples import valid_mask
 from lit_rl.systems.general.submodules import MentionGraph, MentionScorer
 from lit_rl.systems.text.command_generator import CommandGenerator
 from lit_rl.systems.text.frozen_updater import FrozenUpdater
 from lit_rl.systems.text.graph_updater import GraphUpdater
-from lit_rl.systems.text.policy import CommandPolicy
+from lit_rl.systems.text.policy import CommandPolicy, WritingGenerator
 
 
 class Steps(NamedTuple):
@@ -60,6 +62,7 @@ class TextPolicyAgent(ManualAgent):
         max_gradient_norm: The norm that gradients are clipped to.
         optimizer: A name, or a class or function that makes an optimiser from the parameters.
         lr_scheduler: A class or function that makes a learning-rate scheduler from the optimiser.
+        micro_batch_size: The most steps in one backward pass. Gradients are accumulated over these.
     """
 
     scale: Tensor
@@ -76,20 +79,36 @@ class TextPolicyAgent(ManualAgent):
         max_gradient_norm: float = 1.0,
         optimizer: OptimizerChoice = "adam",
         lr_scheduler: SchedulerChoice = None,
+        micro_batch_size: int | None = None,
     ) -> None:
         super().__init__(spec, learning_rate, max_gradient_norm, optimizer, lr_scheduler)
         self._frozen = FrozenUpdater(self, graph_updater(spec))
         self.graph_updater = self._frozen.updater
-        generator = command_generator(spec)
+        generator, updater = command_generator(spec), self._frozen.for_actor
         generator.connect(self.graph_updater)
-        self.policy = CommandPolicy(generator, self._frozen.for_actor)
-        self.stop_when_solved = stop_when_solved
+        writes = isinstance(generator, WritingGenerator)
+        self.policy: Policy = (
+            generator.as_policy(updater) if writes else CommandPolicy(generator, updater)
+        )
+        require(
+            micro_batch_size is None or micro_batch_size > 0, "micro_batch_size must be positive"
+        )
+        self.stop_when_solved, self._micro_batch_size = stop_when_solved, micro_batch_size
         self.register_buffer("scale", torch.zeros(()))
         self.register_buffer("top_score", torch.zeros(()))
 
     @property
     def command_generator(self) -> CommandGenerator:
-        return self.policy.command_generator
+        return cast(CommandGenerator, self.policy.command_generator)
+
+    @property
+    def plays_untrained(self) -> bool:
+        return isinstance(self.command_generator, WritingGenerator)
+
+    @property
+    def training_help(self) -> list[str]:
+        is_base = self.plays_untrained and self.taught_with is None
+        return [] if is_base else super().training_help
 
     @property
     def finished(self) -> bool:
@@ -110,6 +129,32 @@ class TextPolicyAgent(ManualAgent):
 
     def judge(self, episodes: list[Episode]) -> list[Episode]:
         return self._frozen.judge(episodes)
+
+    def collect(
+        self, env: Env, tasks: Sequence[Task], seeds: int | Sequence[int] | Array = 0
+    ) -> Round:
+        """In the precision of training, so that it samples from the policy that it updates."""
+        trainer = self.attached_trainer
+        with trainer.precision_plugin.forward_context() if trainer else nullcontext():
+            return super().collect(env, tasks, seeds)
+
+    def accumulated(self, steps: Steps, loss_of: Callable[[Steps], Tensor]) -> Tensor:
+        """The steps' mean loss, of which only the last micro-batch is left to backpropagate."""
+        if self._micro_batch_size is None:
+            return loss_of(steps)
+        *parts, last = torch.arange(count := len(steps.views)).split(self._micro_batch_size)
+        done = 0.0
+        for part in parts:
+            loss = loss_of(steps.select(part)) * len(part) / count
+            loss.backward()  # type: ignore[no-untyped-call]
+            done += loss.item()
+        return loss_of(steps.select(last)) * len(last) / count + done
+
+    def kl_penalty(self, now: Evaluation) -> Tensor | float:
+        if now.kl is None:
+            return 0.0
+        self.record(base_kl=now.kl.mean().item())
+        return self.policy.kl_weight * now.kl.mean()
 
     def evaluate(self, steps: Steps) -> Evaluation:
         """The policy at B steps, each as an episode of its own: [B, 1]."""

@@ -5,8 +5,10 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 import numpy as np
+from torch import Tensor
 from torch.nn import functional
 
+from lit_rl.acting import LanguageModelActor
 from lit_rl.acting.reference import EXPERT, LIST, ExpertActor
 from lit_rl.core.errors import require
 from lit_rl.core.protocols import Actor, Env, RowGenerators
@@ -32,7 +34,7 @@ class _Advice:
     def of_round(self, episodes: Round) -> Columns:
         assert episodes.views is not None
         advice, rows = episodes.choices["advice"], np.repeat(range(len(episodes)), episodes.lengths)
-        steps = np.flatnonzero(advice != UNLISTED)
+        steps = np.flatnonzero((advice != UNLISTED).reshape(len(advice), -1).any(axis=1))
         items = {
             "action": advice[steps],
             "reward": episodes.rewards["score"][steps].astype(np.float32),
@@ -43,53 +45,61 @@ class _Advice:
 
 
 class _Pupil(Actor):
-    """Notes the expert's `advice` at each step. In a share of its episodes it also follows it."""
+    """Notes the expert's `advice` at each step. In a share of its episodes it also follows it.
 
-    def __init__(self, player: Actor, expert_share: float) -> None:
-        self._player, self._share = player, expert_share
+    The expert is the world's, unless a language model is given as the `teacher`.
+    """
+
+    def __init__(
+        self, player: Actor, expert_share: float, teacher: LanguageModelActor | None
+    ) -> None:
+        self._player, self._share, self._teacher = player, expert_share, teacher
         self.observation_type = player.observation_type  # type: ignore[attr-defined]
 
     @property
     def help(self) -> frozenset[str]:
-        return self._player.help | {EXPERT}
+        return self._player.help | (self._teacher.help if self._teacher else {EXPERT})
 
-    def initial_state(self, count: int) -> tuple[list[Memory], list[str | None], dict[int, bool]]:
-        return self._player.initial_state(count), [None] * count, {}
+    def initial_state(self, count: int) -> tuple[list[Memory], Any, dict[int, bool]]:
+        """The second is the teacher's state, or else each row's advice."""
+        expert = self._teacher.initial_state(count) if self._teacher else [None] * count
+        return self._player.initial_state(count), expert, {}
 
     def observe(self, state: Any, rows: Array, step: Step) -> Percept:
-        memories, advice, _ = state
-        for row, command in zip(rows.tolist(), step.labels[EXPERT], strict=True):
-            advice[row] = command
+        memories, expert, _ = state
+        if self._teacher:
+            self._teacher.observe(expert, rows, step)
+        else:
+            for row, command in zip(rows.tolist(), step.labels[EXPERT], strict=True):
+                expert[row] = command
         return self._player.observe(memories, rows, step)
 
     def act(self, state: Any, rows: Array, rngs: RowGenerators) -> Decision:
-        memories, advice, follows = state
-        free = []
-        for row in rows.tolist():
+        memories, expert, follows = state
+        teacher, numbers = self._teacher, rows.tolist()
+        advice = (
+            teacher.act(expert, rows, rngs).actions if teacher else [expert[n] for n in numbers]
+        )
+        choices, free = [], []
+        for row, command in zip(numbers, advice, strict=True):
+            choices.append(memories[row].choices.choice(command))
+            is_typable = bool(np.any(choices[-1] != UNLISTED))
+            require(
+                is_typable or command is None or bool(teacher) or LIST not in self._player.help,
+                f"the expert's command {command!r} is not among the admissible commands",
+            )
             if row not in follows:
                 follows[row] = rngs[row].random() < self._share
-            if follows[row] and advice[row] is not None:
-                memories[row].command = advice[row]
+            if follows[row] and (is_typable if teacher else command is not None):
+                memories[row].command = command
             else:
                 free.append(row)
         if free:
             self._player.act(memories, np.array(free), rngs)
-        numbers = [self._number(memories[row], advice[row]) for row in rows.tolist()]
-        return Decision(
-            [memories[row].command for row in rows.tolist()], {"advice": np.array(numbers)}
-        )
-
-    def _number(self, memory: Memory, command: str | None) -> int:
-        commands = memory.choices.commands  # type: ignore[attr-defined]
-        if command is None:
-            return UNLISTED
-        if command in commands:
-            return int(commands.index(command))
-        require(
-            LIST not in self._player.help,
-            f"the expert's command {command!r} is not among the admissible commands",
-        )
-        return UNLISTED
+        commands = [memories[row].command for row in numbers]
+        if teacher:
+            teacher.overrule(expert, rows, commands)
+        return Decision(commands, {"advice": np.array(choices)})
 
 
 class TextImitation(TextPolicyAgent):
@@ -105,6 +115,8 @@ class TextImitation(TextPolicyAgent):
             of one of the data's tasks, and its `actions`. Tests leave those tasks out.
         capacity: The most steps that are kept.
         batch_size: The steps in an update.
+        expert: A language model to distil, in the place of the world's expert. A reply that the
+            agent could not have typed is no advice.
     """
 
     collection: ClassVar = {"steps_per_update": 32, "warmup_steps": 0, "updates_per_epoch": 200}
@@ -116,6 +128,7 @@ class TextImitation(TextPolicyAgent):
         demonstrations: Path | None = None,
         capacity: int = 20_000,
         batch_size: int = 64,
+        expert: LanguageModelActor | None = None,
         **kwargs: Any,
     ) -> None:
         super().__init__(spec, **kwargs)
@@ -124,12 +137,20 @@ class TextImitation(TextPolicyAgent):
         self._shown_tasks: list[Task] = []
         default = 1.0 if self._file else Schedule(1.0, 0.7, updates=200, delay=200)
         self.expert_share = Schedule.of(default if expert_share is None else expert_share)
-        self.training_aids = frozenset(["demonstrations"] * bool(self._file))
+        require(not (expert and self._file), "give an expert or demonstrations, not both")
+        require(
+            not (expert and expert.shots), "an expert takes no shots: put examples in its template"
+        )
+        self._expert = expert
+        self.training_aids = (
+            expert.aids if expert else frozenset(["demonstrations"] * bool(self._file))
+        )
         self.streams = {"advice": Stream(_Advice(), RingBuffer(capacity), batch_size, Steps.of)}
 
     def actor(self, explore: bool) -> Actor:
         player = self.policy.actor(explore, sample=explore)
-        return _Pupil(player, self.expert_share.at(self.progress)) if explore else player
+        share = self.expert_share.at(self.progress)
+        return _Pupil(player, share, self._expert) if explore else player
 
     def setup(self, stage: str) -> None:
         if stage == "fit" and self._file:
@@ -142,6 +163,10 @@ class TextImitation(TextPolicyAgent):
                 require(key in tasks, f"{self._file}: this data has no task with the id {key}")
             self._shown_tasks = [tasks[key] for key in self._shown]
             self.seen_tasks.update(self._shown)
+
+    def teardown(self, stage: str) -> None:
+        if self._expert:
+            self._expert.finish()
 
     def prepare(self, env: Env, draw: Callable[[int], list[Task]]) -> Round | None:
         if not self._shown:
@@ -160,12 +185,15 @@ class TextImitation(TextPolicyAgent):
         return super().collect(env, tasks, seeds)
 
     def sampling_actor(self, is_listed: bool) -> Actor:
-        return ExpertActor(mistakes=0.3 * is_listed)
+        return ExpertActor(mistakes=1.0 if self._expert else 0.3 * is_listed)
 
     def update(self, batches: dict[str, Steps]) -> None:
-        self.note_rewards(steps := batches["advice"])
+        self.note_rewards(batches["advice"])
+        self.descend(self.accumulated(batches["advice"], self._loss))
+
+    def _loss(self, steps: Steps) -> Tensor:
         now, returns = self.evaluate(steps), steps.columns["return"] / self.unit
         loss = -now.log_probs.mean()
         value_loss = functional.smooth_l1_loss(now.features[:, 0, 0], returns)
-        self.descend(loss + _VALUE_WEIGHT * value_loss)
         self.record(loss=loss.item(), value_loss=value_loss.item())
+        return loss + _VALUE_WEIGHT * value_loss + self.kl_penalty(now)

@@ -1,6 +1,7 @@
 """PPO's clipped update over commands, with a critic's advantages or those of a group."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, ClassVar, Literal
 
 import numpy as np
@@ -152,23 +153,25 @@ class TextPPO(TextPolicyAgent):
         steps = self._with_advantages(batches["fresh"])
         sizes = ranks.gathered(self.attached_trainer, len(steps.views))
         count = min(max(round(np.mean(sizes) / self.minibatch_size), 2), *sizes)
-        entropy_weight = self.entropy_weight.at(self.progress)
         size = steps.columns["target"].square().mean().sqrt().clamp(min=1)  # Of dense rewards.
         for _ in range(self.passes):
             for batch in map(steps.select, torch.randperm(len(steps.views)).tensor_split(count)):
-                self.policy.eval()  # Dropout would blur the ratios.
-                now, old = self.evaluate(batch), batch.columns
-                self.policy.train()
-                log_ratios = now.log_probs[:, 0] - old["log_prob"]
-                policy_loss = clipped_surrogate_loss(log_ratios, old["advantage"], self.clip).mean()
-                value_loss = ((now.features[:, 0, 0] - old["target"]) / size).square().mean()
-                entropy = now.entropy.mean()
-                loss = policy_loss + self.value_weight * value_loss - entropy_weight * entropy
+                loss = self.accumulated(batch, partial(self._loss, size=size))
                 if "wins" in batches:
                     loss = loss + self.self_imitation * self._imitation_loss(batches["wins"], size)
                 self.descend(loss + self.side_loss(batches))
-                self.record(value_loss=value_loss.item(), entropy=entropy.item())
-        self.record(kl=sampled_kl(log_ratios).mean().item())
+
+    def _loss(self, batch: Steps, size: Tensor) -> Tensor:
+        self.policy.eval()  # Dropout would blur the ratios.
+        now, old = self.evaluate(batch), batch.columns
+        self.policy.train()
+        log_ratios = now.log_probs[:, 0] - old["log_prob"]
+        policy_loss = clipped_surrogate_loss(log_ratios, old["advantage"], self.clip).mean()
+        value_loss = ((now.features[:, 0, 0] - old["target"]) / size).square().mean()
+        entropy, kl = now.entropy.mean(), sampled_kl(log_ratios).mean()
+        self.record(value_loss=value_loss.item(), entropy=entropy.item(), kl=kl.item())
+        bonus = self.entropy_weight.at(self.progress) * entropy
+        return policy_loss + self.value_weight * value_loss - bonus + self.kl_penalty(now)
 
     def side_loss(self, batches: dict[str, Any]) -> Tensor | float:
         """Override it to add a loss on other streams to that of each minibatch."""

@@ -67,6 +67,12 @@ class MentionGraph(GraphUpdater):
             graph.belief = belief
         return graphs
 
+    def describe(self, belief: Any) -> str:
+        """The sentences that it holds. A reply stands after its command."""
+        return " ".join(
+            f"({command}) {line}" if command else line for command, line in belief.belief.sentences
+        )
+
     def study(self, episodes: Sequence[Episode]) -> None:
         """Learn the lexicon from episodes with transcripts."""
         sample = [*map(self._transcript, episodes)]

@@ -21,7 +21,8 @@ class ApiModel(Recorded):
     """A chat model on any OpenAI-compatible server, as a function from a prompt to a reply.
 
     It contacts `base_url` alone, and follows no redirect. Each reply is cached as it arrives, so
-    an evaluation that was broken off pays for no call twice.
+    an evaluation that was broken off pays for no call twice. A finished one drops its replies,
+    since the server may later have other weights under the same name.
 
     Args:
         name: The model's name on that server.
@@ -35,6 +36,7 @@ class ApiModel(Recorded):
         timeout: The seconds that one try may take.
         max_calls: The most calls that it makes. Cached replies and retries do not count.
         cache: With False, it neither reads nor writes the cache.
+        keep: Keep the replies of a finished evaluation, for a model that will not change.
     """
 
     contacts_servers = True
@@ -53,6 +55,7 @@ class ApiModel(Recorded):
         timeout: float = 120.0,
         max_calls: int = 10_000,
         cache: bool = True,
+        keep: bool = False,
     ) -> None:
         require_extra("pretrained", "ApiModel", "openai")
         import openai
@@ -82,7 +85,7 @@ class ApiModel(Recorded):
         self._concurrency, self._max_calls, self._calls = concurrency, max_calls, 0
         self._cache = ReplyCache([self._url, name, self._fields]) if cache else None
         self._asked: Counter[str] = Counter()
-        self._has_warned = False
+        self._has_warned, self._keep = False, keep
 
     def __call__(self, prompt: str) -> str:
         return self.replies([prompt])[0]
@@ -104,6 +107,13 @@ class ApiModel(Recorded):
         )
         self._asked.update(keys)
         return [reply for key in keys if (reply := found[key]) is not None]
+
+    def finish(self) -> None:
+        """The evaluation is over, and needs its replies no more."""
+        if self._cache and not self._keep:
+            for key in self._asked:
+                self._cache.drop(key)
+        self._asked.clear()
 
     def _key_of(self, prompt: str) -> str:
         """A sampled reply is known by its prompt, and by how often that has been asked."""

@@ -35,3 +35,6 @@ class ReplyCache:
     def write(self, key: str, reply: Reply) -> None:
         counts = {name: getattr(reply, name) for name in TOKEN_COUNTS}
         write_text(self.folder / f"{key}.json", json.dumps({"reply": reply, **counts}))
+
+    def drop(self, key: str) -> None:
+        (self.folder / f"{key}.json").unlink(missing_ok=True)

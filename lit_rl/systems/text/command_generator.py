@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from lit_rl.core.errors import require
-from lit_rl.core.records import Array, Spec, TextObservation
+from lit_rl.core.records import UNLISTED, Array, Spec, TextObservation
 from lit_rl.core.specs import TypedSpec, check_requirements
 from lit_rl.nn.rainbow import Rainbow
 from lit_rl.systems.text.graph_updater import GraphUpdater
@@ -49,6 +49,10 @@ class Choices(Protocol):
     def ranked(self, values: Array) -> list[tuple[str, float]]:
         """Commands with their values, the best first, for people to see."""
 
+    def choice(self, command: str | None) -> Any:
+        """The reverse of `command`. It is all `UNLISTED` for one that cannot be typed."""
+        raise NotImplementedError
+
     def stopping(self) -> Any:
         """The choice that ends the search, for when a question must be answered."""
         raise NotImplementedError
@@ -66,6 +70,9 @@ class Candidates(Choices):
 
     def command(self, choice: int) -> str:
         return self.commands[choice]
+
+    def choice(self, command: str | None) -> int:
+        return self.commands.index(command) if command in self.commands else UNLISTED
 
     def stopping(self) -> int:
         found = [at for at, command in enumerate(self.commands) if command in (STOP, FINISH)]

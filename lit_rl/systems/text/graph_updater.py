@@ -40,6 +40,11 @@ class GraphUpdater(nn.Module):
         """Return the new beliefs. All are [B]. At the start of a game the command is empty."""
         raise NotImplementedError
 
+    def describe(self, belief: Belief) -> str:
+        """Return a belief as one line, for a language model's prompt."""
+        facts = (f"{a} {relation.replace('_', ' ')} {b}" for a, b, relation in sorted(belief))
+        return "; ".join(facts)
+
     @property
     def continuous(self) -> bool:
         """Whether its beliefs are vectors, and not sets of triples."""

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 from torch.distributions import Categorical, Independent
 
-from lit_rl.core.errors import require
+from lit_rl.core.errors import UserError, require
 from lit_rl.core.protocols import RowGenerators
 from lit_rl.core.records import Array, Decision
 from lit_rl.nn.policy import Evaluation, Policy, RaggedObservations
@@ -63,6 +63,16 @@ class CommandPolicy(Policy):
         log_probs = distribution.log_prob(actions)
         features = _mean_listed(scores.flatten(2))[..., None]
         return Evaluation(log_probs, distribution.entropy(), distribution, features, features)
+
+
+class WritingGenerator(CommandGenerator):
+    """A generator that writes its command token by token, and so has no score for each."""
+
+    def as_policy(self, updater: Callable[[], GraphUpdater]) -> Policy:
+        raise NotImplementedError
+
+    def forward(self, batch: Any) -> Tensor:
+        raise UserError(f"{type(self).__name__} needs lit_rl.agents.TextImitation or TextPPO")
 
 
 def _mean_listed(scores: Tensor) -> Tensor:

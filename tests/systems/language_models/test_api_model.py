@@ -84,7 +84,7 @@ def evaluation(server, *options):
 
 def test_an_evaluation_keeps_prompts_replies_and_token_counts_and_never_the_key(cli, server):
     server.answer = lambda prompt: completion("Thought: \x1b[2J hm.\nAction: inventory")
-    printed = cli("test", *evaluation(server))
+    printed = cli("test", *evaluation(server, "keep=true"))
     metrics = results("run")["metrics"]
     assert (metrics["test/prompt_tokens"], metrics["test/reply_tokens"]) == (28, 8)
     cli("predict", *evaluation(server))
@@ -141,6 +141,17 @@ def test_an_evaluation_whose_server_dies_carries_on_with_no_call_repeated(cli, s
     server.answer = lambda prompt: answer(prompt, 99)
     cli("test", *evaluation(server))
     assert len(finished) == len({*finished}) == 12
+
+
+@pytest.mark.parametrize(("keep", "typed"), [("false", "look"), ("true", "inventory")])
+def test_a_finished_evaluation_does_not_speak_for_new_weights_under_its_name(
+    cli, server, keep, typed
+):
+    for reply in ("inventory", "look"):
+        server.answer = lambda prompt, reply=reply: completion(reply)
+        cli("predict", *evaluation(server, f"keep={keep}"))
+    task = json.loads(Path("run/predictions.jsonl").read_text().splitlines()[0])
+    assert task["actions"] == [typed] * 4
 
 
 def test_the_limit_counts_only_new_calls(server):

@@ -234,7 +234,7 @@ def saved(tmp_path):
 def first_input(model, prompt):
     """The words that the network is given."""
     given = []
-    embedding = model._model.get_input_embeddings()
+    embedding = model.model.get_input_embeddings()
     with embedding.register_forward_pre_hook(lambda _, inputs: given.append(inputs[0])):
         model(prompt)
     return " ".join(WORDS[number] for number in given[0][0])
@@ -262,7 +262,7 @@ def test_prompt_and_reply_fit_the_models_positions(saved, options):
 
 def test_an_encoder_has_all_positions_for_the_prompt(saved):
     model, given = HubModel(saved("BartForConditionalGeneration", **BART), reply=5), []
-    model._model.get_encoder().register_forward_hook(lambda *call: given.append(call[-1][0]))
+    model.model.get_encoder().register_forward_hook(lambda *call: given.append(call[-1][0]))
     model("old " * 40)
     assert given[0].shape[1] == 16
 
@@ -291,7 +291,7 @@ def test_a_commands_likelihood_is_the_models_own_loss_on_it(saved, kind, options
         ids = [*map(WORDS.index, command.split())]
         given = (prompt + ids, [-100] * 3 + ids) if "GPT" in kind else (prompt, ids)
         inputs, labels = (torch.tensor([part]) for part in given)
-        expected.append(-model._model(inputs, labels=labels).loss.item())
+        expected.append(-model.model(inputs, labels=labels).loss.item())
     assert model.log_likelihoods("rules old", commands) == pytest.approx(expected, abs=1e-4)
 
 
@@ -318,7 +318,7 @@ def test_a_model_that_cannot_work_is_refused(saved):
 
 @pytest.mark.parametrize("dtype", [torch.bfloat16, torch.float16])
 def test_the_cpu_computes_in_float32_whatever_is_stored(saved, dtype):
-    assert HubModel(saved(dtype=dtype))._model.dtype == torch.float32
+    assert HubModel(saved(dtype=dtype)).model.dtype == torch.float32
     reader = PretrainedReader({}, saved("BertForQuestionAnswering", dtype))
     assert reader._loaded[1].dtype == torch.float32
 

@@ -9,9 +9,10 @@ from lit_rl.datamodules.cooking import CookingData
 from lit_rl.datamodules.gym import GymData
 from lit_rl.datamodules.imrc import ImrcData
 from lit_rl.datamodules.qait import QaitData
+from tiny_models import saved_model
 
 from lit_rl import modules
-from lit_rl.agents import QuestionDQN, TextDQN, UpdaterTrainer
+from lit_rl.agents import QuestionDQN, TextDQN, TextPPO, UpdaterTrainer
 from lit_rl.core.errors import UserError
 from lit_rl.reporting.tables import markdown_table
 
@@ -64,6 +65,10 @@ def agent_with(kind, made, spec):
     if issubclass(kind, modules.GraphUpdater):
         return TextDQN(spec, made, batch_size=2)
     updater = UPDATERS.get(kind, modules.NoGraph)
+    if kind is modules.HubGenerator:
+        agent = TextPPO(spec, graph_updater=updater, command_generator=made, self_imitation=0)
+        agent.training_step = lambda batches, _: -agent.evaluate(batches["fresh"]).log_probs.sum()
+        return agent
     if issubclass(kind, modules.CommandGenerator):
         return TextDQN(spec, updater, made, batch_size=2)
     made(spec)  # So that a refusal is the answerer's.
@@ -99,8 +104,9 @@ def cell(kind, made, data):
 
 def test_each_submodule_works_in_each_world_or_the_task_lacks_what_it_needs(tiny_reader):
     data, rows = worlds(), []
+    names = {modules.PretrainedReader: tiny_reader, modules.HubGenerator: saved_model("t5", "t5")}
     for kind in SUBMODULES:
-        made = partial(kind, name=str(tiny_reader)) if kind is modules.PretrainedReader else kind
+        made = partial(kind, name=str(names[kind])) if kind in names else kind
         role = next(base.__name__ for base in BASES if issubclass(kind, base))
         rows.append([f"`{kind.__name__}`", role, *(cell(kind, made, d) for d in data.values())])
     table = markdown_table(["Submodule", "Base", *data], rows)

@@ -1,0 +1,22 @@
+"""An episode as a conversation: the world is the user, and the agent is the assistant."""
+
+from collections.abc import Sequence
+
+from lit_rl.core.records import TextObservation
+
+
+def user_turn(seen: TextObservation, commands: Sequence[str], is_opening: bool) -> str:
+    """The opening also has the goal, unless its text says it."""
+    goal = [f"Goal: {seen.goal}"] * (is_opening and seen.goal not in seen.text)
+    return "\n".join([seen.text, *goal, *[f"Commands: {'; '.join(commands)}"] * bool(commands)])
+
+
+def messages(
+    observations: Sequence[TextObservation], actions: Sequence[str], listed: Sequence[Sequence[str]]
+) -> list[dict[str, str]]:
+    """A pair for each action. `listed` holds the commands on show at each step, or is empty."""
+    turns = []
+    for step, action in enumerate(actions):
+        content = user_turn(observations[step], listed[step] if len(listed) else (), not step)
+        turns += {"role": "user", "content": content}, {"role": "assistant", "content": action}
+    return turns
