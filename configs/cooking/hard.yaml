@@ -8,7 +8,7 @@ model:
     command_generator:
       init_args:
         rounds: 1
-        add_commands: [inventory]
+        add_commands: [inventory, prepare meal]
         ignore_commands: look|examine (?!cookbook).*|(put|insert|close) .*
         at_hand: true
     adder:
