@@ -20,6 +20,6 @@ model:
     epsilon: {start: 0.15, end: 0.04, updates: 5000}
     learning_rate: {start: 0.0015, end: 0.00002, updates: 6000, delay: 1500}
     batch_size: 96
-    decline_odds: 5.0
+    decline_odds: 3.3
 data:
   init_args: {distracted: 0.45, unanswerable: true, removed: 0.22, altered: 0.1, valid_tasks: 1000}
