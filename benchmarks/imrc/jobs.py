@@ -17,7 +17,7 @@ TRANSFERS = {
     "distracted": ("--data.test_distractors=8",),
 }
 """Settings in which `zoo:imrc/scratch` is also tested."""
-_FORCED = "--model.decline_odds=.inf"
+_FORCED = "--model.decline_odds=null"
 DECLINING = {
     "": (),
     "-forced": (_FORCED,),

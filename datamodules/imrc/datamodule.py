@@ -204,7 +204,7 @@ class ImrcData(QuestionData):
             search.send(action)
         text, start = search.located() or ("" if search.declined else search.answer, None)
         found = {"question": search.question.text, "answer": text, "answer_start": start}
-        truths = self._questions[episode.task.id, episode.task.name][0].truths
+        truths = self._questions[episode.task.id, episode.task.name][0].truths  # Before removal.
         return found | self._unscored(episode, truths)
 
     def _holds_out(self) -> bool:

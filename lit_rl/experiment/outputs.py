@@ -44,8 +44,6 @@ def _is_ours(path: Path) -> bool:
         if path.suffix == ".json":
             return {"format", "metrics", "conditions", "cost"} <= set(read_json(path))
         with path.open("rb") as file:
-            keys = (
-                {"messages", "help"} if path.name == CHATS else {"group", "actions", "observations"}
-            )
-            return {"id", *keys} <= set(json.loads(file.readline()))
+            keys = "messages help" if path.name == CHATS else "group actions observations"
+            return {"id", *keys.split()} <= set(json.loads(file.readline()))
     return False

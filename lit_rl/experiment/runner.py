@@ -184,9 +184,9 @@ class Experiment:
 
     def _take_weights(self, path: Path, checkpoint: Checkpoint, may_grow: bool = False) -> None:
         weights = checkpoint["state_dict"]
-        load_weights(
-            self.agent, with_new_parts(self.agent, weights, path) if may_grow else weights, path
-        )
+        if may_grow:
+            weights = with_new_parts(self.agent, weights, path)
+        load_weights(self.agent, weights, path)
         self.agent.on_load_checkpoint(checkpoint)
         self._has_weights, self._origin = True, {**checkpoint[KEY], "path": str(path)}
         self._origin["cost"] = run_cost(checkpoint)

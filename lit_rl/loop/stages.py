@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Mapping
 from typing import Any
 
+import torch
 from torch import Tensor, nn
 
 from lit_rl.core.errors import UserError
@@ -27,8 +28,9 @@ def with_new_parts(
     present = module.state_dict()
     if not weights.keys() < present.keys():
         return dict(weights)
-    parts = dict.fromkeys(".".join(key.split(".")[:2]) for key in present if key not in weights)
-    warnings.warn(f"{source}: lacks {', '.join(parts)}, which will start untrained", stacklevel=2)
+    new = (key for key, value in present.items() if key not in weights and torch.is_tensor(value))
+    if parts := ", ".join(dict.fromkeys(".".join(key.split(".")[:2]) for key in new)):
+        warnings.warn(f"{source}: lacks {parts}, which will start untrained", stacklevel=2)
     return {**present, **weights}
 
 

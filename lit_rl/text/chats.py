@@ -15,7 +15,7 @@ def messages(
     observations: Sequence[TextObservation], actions: Sequence[str], listed: Sequence[Sequence[str]]
 ) -> list[dict[str, str]]:
     """A pair for each action. `listed` holds the commands on show at each step, or is empty."""
-    turns = []
+    turns: list[dict[str, str]] = []
     for step, action in enumerate(actions):
         content = user_turn(observations[step], listed[step] if len(listed) else (), not step)
         turns += {"role": "user", "content": content}, {"role": "assistant", "content": action}

@@ -98,5 +98,5 @@ def test_the_declining_agent_declines_without_losing_much(cli, count, slack):
     listed = json.loads((CONFIGS / "measured.json").read_text())["zoo:imrc/agent"]["score"]
     score = metrics()["test/score"]
     assert score == pytest.approx(listed, abs=0.02 + slack)
-    assert metrics("--model.decline_odds=.inf")["test/score"] - score <= 0.05 + slack
+    assert metrics("--model.decline_odds=null")["test/score"] - score <= 0.05 + slack
     assert metrics("--data.test_removed=1")["test/score_if_unanswerable"] >= 0.8 - slack

@@ -86,10 +86,10 @@ class TextPolicyAgent(ManualAgent):
         self.graph_updater = self._frozen.updater
         generator, updater = command_generator(spec), self._frozen.for_actor
         generator.connect(self.graph_updater)
-        writes = isinstance(generator, WritingGenerator)
-        self.policy: Policy = (
-            generator.as_policy(updater) if writes else CommandPolicy(generator, updater)
-        )
+        if isinstance(generator, WritingGenerator):
+            self.policy: Policy = generator.as_policy(updater)
+        else:
+            self.policy = CommandPolicy(generator, updater)
         require(
             micro_batch_size is None or micro_batch_size > 0, "micro_batch_size must be positive"
         )
@@ -142,7 +142,7 @@ class TextPolicyAgent(ManualAgent):
         """The steps' mean loss, of which only the last micro-batch is left to backpropagate."""
         if self._micro_batch_size is None:
             return loss_of(steps)
-        *parts, last = torch.arange(count := len(steps.views)).split(self._micro_batch_size)
+        *parts, last = torch.split(torch.arange(count := len(steps.views)), self._micro_batch_size)
         done = 0.0
         for part in parts:
             loss = loss_of(steps.select(part)) * len(part) / count

@@ -1,7 +1,7 @@
 """A Hugging Face language model as a command generator that learns."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 from torch import nn
 
@@ -15,7 +15,7 @@ from lit_rl.systems.language_models.pretrained import Pretrained
 from lit_rl.systems.language_models.replies import Replies
 from lit_rl.systems.language_models.token_policy import TokenPolicy
 from lit_rl.systems.language_models.tuning import Tuned
-from lit_rl.systems.text.command_generator import Encoded, Situation
+from lit_rl.systems.text.command_generator import Choices, Encoded, Situation
 from lit_rl.systems.text.graph_updater import GraphUpdater
 from lit_rl.systems.text.policy import WritingGenerator
 
@@ -85,7 +85,8 @@ class HubGenerator(WritingGenerator):
         commands = situation.labels[LIST] if self.help and not seen.last else ()
         prompt = self._prompter(seen, situation.trail, commands, self._describe(situation.graph))
         replies = Replies(self._pretrained, prompt, commands, seen.last)
-        return Encoded(replies, (pack(self._pretrained.ids(prompt)), replies.view))
+        view = pack(self._pretrained.ids(prompt)), replies.view
+        return Encoded(cast(Choices, replies), view)
 
     def as_policy(self, updater: Callable[[], GraphUpdater]) -> Policy:
         parts = self._pretrained, self.tuned, self.critic

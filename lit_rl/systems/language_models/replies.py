@@ -8,12 +8,13 @@ from lit_rl.core.errors import require
 from lit_rl.core.records import UNLISTED, Array
 from lit_rl.nn.packing import pack, unpack
 from lit_rl.systems.language_models.pretrained import Pretrained
-from lit_rl.systems.text.command_generator import Choices
 from lit_rl.text.commands import ANSWER
 
 
-class Replies(Choices):
+class Replies:
     """A choice is [reply] tokens, up to and with the one that ends it, and then `UNLISTED`.
+
+    It is the part of `Choices` that a stochastic policy needs.
 
     Args:
         commands: The allowed ones. With none, any reply is.

@@ -68,7 +68,7 @@ class TokenPolicy(Policy):
         tokens, is_written = actions[:, 0, :length].clamp(min=0), is_written[:, :length]
         trees, rows = [*map(PrefixTree, views[:, 1])], tokens.tolist()
 
-        def distribution(model: Any) -> Categorical:
+        def distribution(model: Any) -> Any:
             logits = self._logits(model, views[:, 0], tokens)
             masked = [_masked(logits[:, at], trees, [r[:at] for r in rows]) for at in range(length)]
             return Categorical(logits=torch.stack(masked, dim=1), validate_args=False)
@@ -82,7 +82,7 @@ class TokenPolicy(Policy):
                 base = distribution(model)
         with self._values(-length) as values:
             now = distribution(tuned.model)
-        kl = base and total((now.probs * (now.logits - base.logits)).sum(dim=2))
+        kl = None if base is None else total((now.probs * (now.logits - base.logits)).sum(dim=2))
         features = values[0][:, None, None]
         return Evaluation(
             total(now.log_prob(tokens)), total(now.entropy()), now, features, features, kl
@@ -135,6 +135,7 @@ class TokenPolicy(Policy):
     def _logits(self, model: Any, prompts: Array, tokens: Tensor) -> Tensor:
         """[B, R, V] before each of the `tokens` [B, R]."""
         (ids, mask), length = self._prompts(prompts), tokens.shape[1]
+        inputs: dict[str, Any]
         if not self._pretrained.is_causal:
             start = self._parts[0].model.generation_config.decoder_start_token_id
             inputs = {"decoder_input_ids": nn.functional.pad(tokens[:, :-1], (1, 0), value=start)}

@@ -1,5 +1,6 @@
 """The Q-learner with an answerer: it searches until it stops, and then answers."""
 
+import math
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -98,7 +99,7 @@ class QuestionDQN(GraphDQN):
         reword: Where the data words its questions in many ways, a `topic_reader` learns their
             topics, and the other submodules see each topic's plain wording.
         decline_odds: An answerer that can decline does so where "no answer" is this many times as
-            likely as its best answer. At .inf it never does.
+            likely as its best answer. With None it never does.
     """
 
     requires = (QuestionSpec,)
@@ -109,12 +110,12 @@ class QuestionDQN(GraphDQN):
         answerer: Callable[[Spec], Answerer] | None = None,
         answers: AnswerReplay = AnswerReplay(),
         reword: bool = True,
-        decline_odds: float = 1.0,
+        decline_odds: float | None = 1.0,
         **kwargs: Any,
     ) -> None:
         super().__init__(spec, **kwargs)
-        require(decline_odds > 0, f"decline_odds must be positive, not {decline_odds}")
-        self.decline_odds = decline_odds
+        self.decline_odds = math.inf if decline_odds is None else decline_odds
+        require(self.decline_odds > 0, f"decline_odds must be positive, not {decline_odds}")
         self.answerer = (answerer or GraphAnswerer)(spec)
         self.answerer.connect(self.command_generator)
         if any(True for _ in self.answerer.parameters()):

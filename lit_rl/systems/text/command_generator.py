@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from lit_rl.core.errors import require
+from lit_rl.core.errors import UserError, require
 from lit_rl.core.records import UNLISTED, Array, Spec, TextObservation
 from lit_rl.core.specs import TypedSpec, check_requirements
 from lit_rl.nn.rainbow import Rainbow
@@ -51,7 +51,7 @@ class Choices(Protocol):
 
     def choice(self, command: str | None) -> Any:
         """The reverse of `command`. It is all `UNLISTED` for one that cannot be typed."""
-        raise NotImplementedError
+        raise UserError("this command generator fills slots, and cannot imitate a whole command")
 
     def stopping(self) -> Any:
         """The choice that ends the search, for when a question must be answered."""

@@ -135,7 +135,7 @@ def test_a_declined_question_has_its_reason_and_a_guess_that_is_marked(cli):
 
 def test_predict_gives_an_empty_answer_unless_it_is_forced(cli):
     Path("q.jsonl").write_text(json.dumps({"context": MILL, "question": "Who painted the church?"}))
-    for forced in ([], ["--model.decline_odds=.inf"]):
+    for forced in ([], ["--model.decline_odds=null"]):
         cli("predict", "--ckpt_path=zoo:imrc/agent", "--data.test=q.jsonl", "--run_dir=r", *forced)
         record = json.loads(Path("r/predictions.jsonl").read_text())
         assert (bool(record["answer"]), record["score"]) == (bool(forced), None)
