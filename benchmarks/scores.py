@@ -29,6 +29,7 @@ from benchmarks.imrc import jobs as imrc
 from benchmarks.java import jobs as java
 from benchmarks.jobs import RUNS, Job
 from benchmarks.l3 import jobs as l3
+from benchmarks.language_models import jobs as language_models
 from benchmarks.mapo import jobs as mapo
 from benchmarks.qait import jobs as qait
 from benchmarks.rl2 import jobs as rl2
@@ -53,6 +54,7 @@ _PARTS = (
     rl2,
     sketches,
     l3,
+    language_models,
 )
 WAVES = [[*chain(*parts)] for parts in zip_longest(*(part.WAVES for part in _PARTS), fillvalue=())]
 OTHER_SPLITS = {"train": range(40), "valid": range(100, 110), "test": range(200, 220)}
@@ -169,7 +171,7 @@ def gather(patterns: Sequence[str], games: Path = RUNS / "games", most: int | No
     gather_published_games(games / PUBLISHED_GAMES.name)
     gather_squad()
     gather_tables()
-    if ARCHIVE.exists() and any(name.startswith("alfworld") for name in patterns):
+    if ARCHIVE.exists() and any("alfworld" in name for name in patterns):
         official_root()
     wanted: list[tuple[Path, Sequence[str], Mapping[str, range]]] = [
         (games / name, arguments, OTHER_SPLITS)

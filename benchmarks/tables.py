@@ -52,7 +52,7 @@ def minutes(name: str) -> str:
     if not runs(name):
         return "-"
     first, *stages = cpu_minutes(report(name).test[0]).split(" + ")
-    if earlier := _SHIPPED_BY.get(runs(name)[0]["conditions"]["init_from"]):
+    if earlier := _SHIPPED_BY.get(runs(name)[0]["conditions"].get("init_from")):
         stages.insert(0, f"{training_seconds(earlier) / 60:.1f}")
     return " + ".join([first, *stages])
 

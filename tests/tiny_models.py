@@ -41,11 +41,15 @@ def word_tokenizer(words=WORDS):
 
 
 def saved_model(kind, folder, seed=0):
-    """Each has dropout, and a penalty on repeats, neither of which a policy may use."""
-    transformers, tokenizer = pytest.importorskip("transformers"), word_tokenizer()
+    """Each has dropout, and a penalty on repeats, neither of which a policy may use.
+
+    Only `byt5` can spell any text.
+    """
+    transformers = pytest.importorskip("transformers")
+    tokenizer = transformers.ByT5Tokenizer() if kind == "byt5" else word_tokenizer()
     torch.manual_seed(seed)
-    shared = {"vocab_size": len(WORDS), "eos_token_id": 1, "pad_token_id": 0}
-    if kind == "t5":
+    shared = {"vocab_size": len(tokenizer), "eos_token_id": 1, "pad_token_id": 0}
+    if kind.endswith("t5"):
         sizes = {"d_model": 32, "d_kv": 8, "d_ff": 32, "num_layers": 1, "num_heads": 2}
         config = transformers.T5Config(**sizes, **shared, decoder_start_token_id=0)
         model = transformers.T5ForConditionalGeneration(config)

@@ -1,9 +1,9 @@
-# flan-t5-small on ALFWorld, fine-tuned in full on the expert's games (pretrained extra).
+# flan-t5-small on ALFWorld, fine-tuned in full by DAgger from the expert (pretrained extra).
 seed_everything: 0
 trainer:
-  max_epochs: 10
-  log_every_n_steps: 20
-collector: {episodes: 16, steps_per_update: 8, warmup_steps: 2000, updates_per_epoch: 300}
+  max_epochs: 4
+  log_every_n_steps: 10
+collector: {episodes: 48, steps_per_update: 16, warmup_steps: 2000, updates_per_epoch: 180}
 model:
   class_path: lit_rl.agents.TextImitation
   init_args:
@@ -14,12 +14,14 @@ model:
       init_args:
         name: google/flan-t5-small
         lora: 0
-        context: 256
-        history: 8
-        template: "Goal: {goal}\n\n{belief}\n\n{history}\n\nNext command:"
-    expert_share: 1.0
-    batch_size: 8
-    learning_rate: {start: 0.0005, end: 0.00001, updates: 2500, delay: 500}
+        context: 192
+        history: 1
+        template: "Goal: {goal}\n\nDone: {actions}\n\n{history}\n\nNext:"
+    expert_share: {start: 1.0, end: 0.85, updates: 60, delay: 300}
+    capacity: 8000
+    batch_size: 12
+    micro_batch_size: 6
+    learning_rate: {start: 0.0005, end: 0.00002, updates: 470, delay: 250}
 data:
   class_path: lit_rl.datamodules.alfworld.AlfworldData
-  init_args: {both_wordings: true, valid_tasks: 24}
+  init_args: {valid_tasks: 20}

@@ -1,9 +1,9 @@
 # flan-t5-small with LoRA on your own text environment, by GiGPO: add --data.env module.Class.
 seed_everything: 0
 trainer:
-  max_epochs: 8
+  max_epochs: 3
   log_every_n_steps: 1
-collector: {episodes: 64, steps_per_update: 0, warmup_steps: 0, updates_per_epoch: 5}
+collector: {episodes: 32, steps_per_update: 0, warmup_steps: 0, updates_per_epoch: 3}
 model:
   class_path: lit_rl.agents.TextPPO
   init_args:
@@ -13,11 +13,11 @@ model:
       class_path: lit_rl.modules.HubGenerator
       init_args: {name: google/flan-t5-small, lora: 16, kl_weight: 0.01, context: 256}
     advantage: gigpo
-    group_size: 8
+    group_size: 4
     gamma: 0.9
-    minibatch_size: 64
-    micro_batch_size: 16
-    learning_rate: 0.0005
+    minibatch_size: 32
+    micro_batch_size: 8
+    learning_rate: 0.001
     entropy_weight: 0.01
     value_weight: 0
     novelty: 0

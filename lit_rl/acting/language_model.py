@@ -54,8 +54,8 @@ class LanguageModelActor(Actor):
         listed: Show the admissible commands. That is help, and results say so.
         nearest: With `listed`, type the listed command that is most like the reply. That is help
             too, and the reply itself is still what counts as valid or not.
-        template: The prompt, with the fields instructions, examples, belief, history, goal
-            and commands.
+        template: The prompt, with the fields instructions, examples, belief, actions, history,
+            goal and commands.
         answer_template: The prompt for the answer to a question, with the same fields.
         action: A regular expression, whose group is the command. By default that follows `Action:`.
             A reply that it does not match is the command itself.

@@ -1,6 +1,7 @@
 """The templates of a language model's prompts, and how its replies are read."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Sequence
 from string import Formatter
 
@@ -23,7 +24,7 @@ INSTRUCTIONS = "You are playing a text game. Reply with your next command alone.
 ANSWER_TEMPLATE = "You know: {belief}\n\n{history}\n\nQuestion: {goal}\nAnswer:"
 ACTION = r"(?i)\baction(?:\*\*)?:(?:\*\*(?=\s))?\s*(.*)"
 
-_FIELDS = "instructions", "examples", "belief", "history", "goal", "commands"
+_FIELDS = "instructions", "examples", "belief", "actions", "history", "goal", "commands"
 _THOUGHT = re.compile(r"\A\s*<think>.*?(?:</think>|\Z)", re.DOTALL)
 _WRAPPED = re.compile(r""">(?P<prompted>.+)|(?P<sentence>.*[^.])\.|([`*"'])(?P<quoted>.+)\3""")
 
@@ -78,10 +79,21 @@ class Prompter:
             instructions=self._instructions,
             examples=self.examples,
             belief=belief,
+            actions=_summary([command for command, _ in trail[1:]]),
             history="\n\n".join(turns),
             goal=seen.goal,
             commands="; ".join(commands),
         )
+
+
+def _summary(commands: Sequence[str]) -> str:
+    """Each command once, in the order of its latest use.
+
+    >>> _summary(["go east", "go west", "go east"])
+    'go west; go east (2 times)'
+    """
+    counts = reversed(Counter(reversed(commands)).items())
+    return "; ".join(command + f" ({count} times)" * (count > 1) for command, count in counts)
 
 
 def action_pattern(pattern: str) -> re.Pattern[str]:

@@ -19,6 +19,7 @@ from lit_rl.datamodules.tables.user_tables import Reader
 from lit_rl.experiment.arguments import Parser
 from lit_rl.io.files import expanded
 from lit_rl.systems.imrc import ask as ask_document
+from lit_rl.systems.imrc.verifier import Verifier
 from lit_rl.systems.mapo import ask as ask_table
 
 _OPTIONS_BY_SOURCE = {
@@ -92,7 +93,9 @@ def _ask_document(options: Namespace) -> dict[str, Any]:
     reader = {"class_path": "PretrainedReader", "init_args": {"name": options.reader}}
     agent = kept_agent(options.ckpt_path, {"model.answerer": reader} if options.reader else {})
     chosen = search_game(question, options, agent.spec)
-    record = ask_document.search_record(chosen.start(), watching.watch(agent, chosen, options))
+    played = watching.watch(agent, chosen, options)
+    may_decline = any(isinstance(part, Verifier) for part in agent.modules())
+    record = ask_document.search_record(chosen.start(), played, may_decline)
     return record | {"notes": notes, "help": agent.declared_help}
 
 

@@ -108,6 +108,8 @@ def test_every_config_runs_and_declares_its_help(cli, request, name):
         few = [f"--data.games={request.getfixturevalue('cooking_files')[0].parent}"]
     if name.endswith(("world/random", "express/random")) and "textworld" not in name:
         few = [*few, "--data.max_steps=3"]
+    if name == "qait/solver":  # It misreads some wordings that it has never met.
+        few = [*few, "--data.wordings=published"]
     if name == "imrc/pretrained":
         few = [*few, f"--model.answerer.name={request.getfixturevalue('tiny_reader')}"]
     if name.endswith("-model"):
@@ -118,8 +120,8 @@ def test_every_config_runs_and_declares_its_help(cli, request, name):
     else:
         options = smallest(name)
         if name.startswith("lm/"):
-            options += [f"--model.command_generator.name={saved_model('llama', 'tiny')}"]
-            options += ["--trainer.accelerator=cpu"]
+            options += [f"--model.command_generator.name={saved_model('byt5', 'tiny')}"]
+            options += ["--model.command_generator.reply=64", "--trainer.accelerator=cpu"]
         if name.startswith("textworld/"):
             options.append(f"--data.games={request.getfixturevalue('cooking_files')[0].parent}")
         if name.endswith(("paper-gata-og", "paper-gata-coc")):

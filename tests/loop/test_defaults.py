@@ -38,7 +38,11 @@ PAIRS = [(name, make) for names, make in WORLDS for name in names.split()]
 
 def test_the_list_has_every_agent_that_learns():
     public = {name for name in agents.__all__ if issubclass(getattr(agents, name), Agent)}
-    assert public - {name for name, _ in PAIRS} == {"ReferenceAgent", "ScriptedAgent"}
+    assert public - {name for name, _ in PAIRS} == {
+        "PromptedAgent",
+        "ReferenceAgent",
+        "ScriptedAgent",
+    }
 
 
 @pytest.mark.filterwarnings("ignore")

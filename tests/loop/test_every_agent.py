@@ -31,7 +31,7 @@ def test_the_list_has_every_agent_that_learns():
 
     public = {name: getattr(lit_rl.agents, name) for name in lit_rl.agents.__all__}
     agents = {name for name, kind in public.items() if issubclass(kind, Agent)}
-    assert agents - {*map(kind, AGENTS)} == {"ReferenceAgent", "ScriptedAgent"}
+    assert agents - {*map(kind, AGENTS)} == {"PromptedAgent", "ReferenceAgent", "ScriptedAgent"}
 
 
 @pytest.mark.parametrize("name", AGENTS)

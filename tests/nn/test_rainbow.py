@@ -83,7 +83,11 @@ def test_noise_is_fresh_at_each_call_and_averages_out():
     ],
 )
 def test_every_generator_trains_all_its_rainbow_layers_and_is_judged_without_noise(config):
-    options = {"model.command_generator.rainbow": EVERYTHING, "model.double": True}
+    options = {
+        "model.command_generator.rainbow": EVERYTHING,
+        "model.double": True,
+        "init_from": None,
+    }
     experiment = lit_rl.build(config, options | (QAIT if "qait" in config else COOKING))
     agent, data, rng = experiment.agent, experiment.data, np.random.default_rng(0)
     agent.epsilon = type(agent.epsilon).of(0.0)

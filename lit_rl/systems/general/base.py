@@ -139,10 +139,14 @@ class TextPolicyAgent(ManualAgent):
             return super().collect(env, tasks, seeds)
 
     def accumulated(self, steps: Steps, loss_of: Callable[[Steps], Tensor]) -> Tensor:
-        """The steps' mean loss, of which only the last micro-batch is left to backpropagate."""
+        """The steps' mean loss, of which only the last micro-batch is left to backpropagate.
+
+        Steps of like length go together, which saves padding.
+        """
         if self._micro_batch_size is None:
             return loss_of(steps)
-        *parts, last = torch.split(torch.arange(count := len(steps.views)), self._micro_batch_size)
+        by_length = torch.tensor([len(view[0]) for view in steps.views]).argsort(stable=True)
+        count, (*parts, last) = len(by_length), by_length.split(self._micro_batch_size)
         done = 0.0
         for part in parts:
             loss = loss_of(steps.select(part)) * len(part) / count

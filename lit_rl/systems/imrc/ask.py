@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from lit_rl.core.turns import Turn
+from lit_rl.systems.imrc.search_features import REFERRING
 from lit_rl.text.commands import ANSWER, NO_ANSWER
 from lit_rl.text.prose import content_words, stem, words
 
@@ -16,9 +17,11 @@ AGENT_FOR_READERS = "zoo:imrc/scratch"
 """Its search does not consult its own reader, so another can take that one's place."""
 
 _WIDTH = 100
+_SHORT_QUESTION, _SHORT_STEM = 2, 4
+"""In content words, and in letters."""
 
 
-def search_record(search: "Search", played: list[Turn]) -> dict[str, Any]:
+def search_record(search: "Search", played: list[Turn], may_decline: bool) -> dict[str, Any]:
     """Places count characters of the decoded text, in which a line ends in one line feed."""
     text: str = search.question.document.text
 
@@ -44,8 +47,8 @@ def search_record(search: "Search", played: list[Turn]) -> dict[str, Any]:
         "line": None if start is None else line(start),
     }
     asked = content_words(words(search.question.text).folded)
-    if declined:
-        reason = _why_declined(search, asked, dict(answers)[NO_ANSWER])
+    doubt = dict(answers)[NO_ANSWER] if declined else None
+    if may_decline and (reason := _why_declined(search, asked, doubt)):
         found = {**dict.fromkeys(found), "answer": "", "reason": reason, "guess": found}
     return {
         "question": search.question.text,
@@ -56,12 +59,33 @@ def search_record(search: "Search", played: list[Turn]) -> dict[str, Any]:
     }
 
 
-def _why_declined(search: "Search", asked: Sequence[str], probability: float) -> str:
-    absent = [w for w in asked if not any(f" {stem(w)}" in s.tokens for s in search.sentences)]
-    reason = (
-        f"the best sentence that the search found is {probability:.0%} likely not to answer this"
-    )
-    return reason + f", and the document never says {' or '.join(map(repr, absent))}" * bool(absent)
+def _why_declined(search: "Search", asked: Sequence[str], doubt: float | None) -> str:
+    """Nothing if the answer is given. If the agent declined, `doubt` is its probability for that.
+
+    SQuAD's questions are long and often reworded, so the verifier makes little of one word. In
+    "Who painted the lighthouse?" that is half of the question, so a short one's words must all be met.
+    """
+    asked = [word for word in asked if word not in ("many", "much")]
+    is_short, unmet = 0 < len(asked) <= _SHORT_QUESTION, _unmet(search, asked)
+    best = "the best sentence that the search found"
+    if doubt is None:
+        return f"{best} does not say {_either(unmet)}" if is_short and unmet else ""
+    absent = [w for w in unmet if not any(f" {stem(w)}" in s.tokens for s in search.sentences)]
+    reason = f"{best} is {doubt:.0%} likely not to answer this"
+    return reason + f", and the document never says {_either(absent)}" * bool(absent)
+
+
+def _unmet(search: "Search", asked: Sequence[str]) -> list[str]:
+    """The words that the last sentence lacks, along with the one that it may refer to."""
+    said = words(search.text).folded
+    if search.place and said[0] in REFERRING:
+        said += words(search.sentences[search.place - 1].text).folded
+    stems = {word[:_SHORT_STEM] for word in said}
+    return [word for word in asked if word[:_SHORT_STEM] not in stems]
+
+
+def _either(missing: Sequence[str]) -> str:
+    return " or ".join(map(repr, missing))
 
 
 def describe(record: dict[str, Any]) -> str:

@@ -34,7 +34,7 @@ _MAX_QUERIES, _LARGEST = 24, 2**15 - 1
 _EXPLORING_STEPS = 15
 _VERBS = {verb: [float(verb == other) for other in SEARCH_VERBS] for verb in SEARCH_VERBS}
 _ASKERS = ("what", "which", "who", "whom", "whose", "when", "where", "why", "how")
-_REFERRING = ("he", "she", "it", "they", "this", "these", "his", "her", "its", "their")
+REFERRING = ("he", "she", "it", "they", "this", "these", "his", "her", "its", "their")
 _REASONS = frozenset({"because", "due", "since", "order", "result"})
 _NAMING = frozenset({"called", "known", "named", "termed", "term", "("})
 
@@ -243,7 +243,7 @@ def read_sentence(views: SearchViews, question: str, sentence: str) -> tuple[Row
         years > 0,
         len(numbers) > years,
         min(sum(map(str.isupper, initials[1:])), 6) / 3,
-        tokens[0] in _REFERRING,
+        tokens[0] in REFERRING,
         not _REASONS.isdisjoint(held),
         not _NAMING.isdisjoint(held),
         "%" in held or "percent" in held,

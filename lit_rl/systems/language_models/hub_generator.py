@@ -38,7 +38,8 @@ class HubGenerator(WritingGenerator):
         batch_size: The prompts that go through the model together while it plays.
         instructions: The start of every prompt.
         history: The most recent turns that a prompt holds.
-        template: The prompt, with the fields instructions, belief, history, goal and commands.
+        template: The prompt, with the fields instructions, belief, actions, history, goal and
+            commands.
         answer_template: The prompt for the answer to a question, with the same fields.
     """
 

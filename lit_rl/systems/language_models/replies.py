@@ -26,7 +26,14 @@ class Replies:
     ) -> None:
         self.prompt, self._model, self._lead = prompt, model, f"{ANSWER} " * is_answer
         self._tokens = dict(zip(commands, self._spelt(commands), strict=True))
+        self._commands: dict[tuple[int, ...], str] = {}
         for command, tokens in self._tokens.items():
+            first = self._commands.setdefault(tuple(tokens), command)
+            require(
+                first.lower().split() == command.lower().split(),
+                f"this model cannot tell {first[:80]!r} from {command[:80]!r}: "
+                "name one whose tokenizer has their characters",
+            )
             fault = f"the admissible command {command[:80]!r} has {len(tokens)} tokens"
             require(len(tokens) <= model.reply, f"{fault}: raise --model.command_generator.reply")
         self.view = pack(token for each in self._tokens.values() for token in (*each, UNLISTED))
@@ -34,7 +41,7 @@ class Replies:
     def command(self, choice: Array) -> str:
         tokens = choice[choice != UNLISTED].tolist()
         if self._tokens:
-            return next(command for command, each in self._tokens.items() if each == tokens)
+            return self._commands[tuple(tokens)]
         text = self._model.tokenizer.decode(tokens, skip_special_tokens=True)
         return self._lead + " ".join(text.strip().partition("\n")[0].split())
 

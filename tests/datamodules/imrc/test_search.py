@@ -117,17 +117,19 @@ def test_an_answer_that_normalises_to_nothing_is_not_found_everywhere():
 
 def played(*commands, max_steps=20):
     env = SearchEnv(lambda task: searched(), max_steps)
-    env.reset(options={"task": None})
+    env.reset(options={"task": None, "labels": ["answer"]})
     return [env.step(command) for command in commands]
 
 
 def test_sufficient_information_is_paid_once_on_the_answer_and_whatever_it_is():
     steps = played("ctrl+f nest", "answer Owls")
     assert [info["rewards"]["sufficient_information"] for *_, info in steps] == [0, 1]
-    assert [info["labels"]["answer"] for *_, info in steps] == [None, "Bree"]
+    assert [info["labels"]["answer"] for *_, info in steps] == ["Bree", "Bree"]
     assert steps[-1][1:4] == (0, True, False)
     assert played("answer Bree")[0][4]["outcome"] == {
         "score": 1,
+        "score_if_answerable": 1,
+        "declined": 0,
         "exact_match": 1,
         "sufficient_information": 0,
     }

@@ -37,7 +37,9 @@ def test_ask_gives_the_answer_its_place_and_the_search(cli):
     assert record["search"][0] == {"command": None, "line": 1, "sentence": "Kestrel Point"}
     assert record["search"][-1]["line"] == 5
 
-    shown = cli("ask", "What did the lamp burn?", "--document=notes.md").out
+    lamp = "ask", "What did the lamp burn?", "--document=notes.md"
+    assert "whale oil" in (shown := cli(*lamp).out) and "\x1b" not in shown
+    shown = cli(*lamp, ZOO).out
     assert "line 6: Its lamp" in shown and "\nAnswer: " in shown
     assert "\x1b" not in shown and "guess" not in shown
 

@@ -110,6 +110,8 @@ def test_a_resumed_run_equals_an_unbroken_one(cli):
         ("When was the bridge destroyed?", "1911"),
         ("Who was the last miller?", ""),
         ("Who painted the church?", ""),
+        ("Who painted the mill?", ""),
+        ("Who built the bridge?", ""),
         ("When was the school opened?", ""),
         ("How many windows does the castle have?", ""),
     ],

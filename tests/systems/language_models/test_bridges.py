@@ -33,7 +33,7 @@ def lamp_teacher(prompt: str) -> str:
         (None, " part of cookbook", []),
         ("lit_rl.modules.SeenGraph", " part of cookbook", ["seen_graph"]),
         ({"class_path": "lit_rl.modules.MentionGraph", "init_args": {"sample": 4}}, "Ingred", []),
-        ("lit_rl.modules.CoOccurrence", "directions in #", []),
+        ("lit_rl.modules.CoOccurrence", "meal in #", []),
     ],
 )
 def test_a_belief_keeps_what_the_history_has_dropped(updater, fact, given):

@@ -18,6 +18,8 @@ from lit_rl.core.errors import UserError
 from lit_rl.core.records import UNLISTED
 from lit_rl.modules import HubGenerator, NoGraph
 from lit_rl.nn.packing import unpack
+from lit_rl.systems.language_models.pretrained import Pretrained
+from lit_rl.systems.language_models.replies import Replies
 
 DATA = GymData("tiny_models.Lamps", valid_tasks=2, test_tasks=2, spec_episodes=4)
 GENERATOR = "--model.command_generator"
@@ -43,7 +45,7 @@ def played(agent, stream="fresh", count=6):
 
 def fit(name, *options):
     data = "--data.env=tiny_models.Lamps", "--data.valid_tasks=4", "--data.test_tasks=40"
-    short = f"{GENERATOR}.template='{{history}}'", f"{GENERATOR}.reply=5", f"{GENERATOR}.history=1"
+    short = f"{GENERATOR}.template={{history}}", f"{GENERATOR}.reply=5", f"{GENERATOR}.history=1"
     return "fit", "-c", "lm/reward", f"{GENERATOR}.name={name}", *data, *short, *options
 
 
@@ -131,6 +133,7 @@ def test_reward_teaches_a_tiny_model(cli, tiny_llama, advantage, rate, least, mo
         "--model.minibatch_size=64",
         "--model.micro_batch_size=null",
         "--model.value_weight=1",
+        *["--model.group_size=8"] * (advantage != "gae"),
     ]
     cli(*fit(tiny_llama, *options, "--run_dir=run"))
     cli("test", "--ckpt_path=run/checkpoints/best.ckpt", "--run_dir=run")
@@ -226,3 +229,9 @@ def test_what_cannot_work_is_refused(tiny_llama):
     agent = TextDQN(DATA.spec, command_generator=partial(HubGenerator, name=tiny_llama))
     with pytest.raises(UserError, match="TextImitation or TextPPO"):
         agent.play(DATA.make_env(training=False), DATA.tasks("test"))
+
+
+def test_commands_that_the_tokenizer_spells_alike_are_refused(tiny_llama):
+    model = Pretrained(tiny_llama, 16, 5, "cpu", None)
+    with pytest.raises(UserError, match="cannot tell 'press 東' from 'press 西'"):
+        Replies(model, "", ["press 東", "wait", "press 西"], is_answer=False)

@@ -104,9 +104,10 @@ def cell(kind, made, data):
 
 def test_each_submodule_works_in_each_world_or_the_task_lacks_what_it_needs(tiny_reader):
     data, rows = worlds(), []
-    names = {modules.PretrainedReader: tiny_reader, modules.HubGenerator: saved_model("t5", "t5")}
+    writer = {"name": saved_model("byt5", "model"), "context": 64, "reply": 80}
+    options = {modules.PretrainedReader: {"name": str(tiny_reader)}, modules.HubGenerator: writer}
     for kind in SUBMODULES:
-        made = partial(kind, name=str(names[kind])) if kind in names else kind
+        made = partial(kind, **options[kind]) if kind in options else kind
         role = next(base.__name__ for base in BASES if issubclass(kind, base))
         rows.append([f"`{kind.__name__}`", role, *(cell(kind, made, d) for d in data.values())])
     table = markdown_table(["Submodule", "Base", *data], rows)
