@@ -23,7 +23,7 @@ LEVEL_PLAYERS = {"level-1": ("script", "guesser", "random"), "rl-1": ("script", 
 
 def _drawn(count: int, held_out: bool) -> list[str]:
     every = [each for rooms in (1, 6, 9, 12) for each in settings(rooms, held_out)]
-    return [*map(level_name, Random(0).sample(every, count))]
+    return [*map(level_name, Random(1).sample(every, count))]
 
 
 SETTINGS = {"20 settings of `any`": _drawn(20, False), "10 of `held-out`": _drawn(10, True)}

@@ -25,7 +25,7 @@ model:
           - chop _ with _
     adder:
       init_args:
-        gamma: 0.82
+        gamma: 0.85
         rewards: {score: 1.0, won: 2.0, lost: -0.5, discovery: 0.3, repeat: -0.1}
     epsilon: {start: 0.5, updates: 1000}
     learning_rate: {start: 0.002, updates: 6000, delay: 2000}

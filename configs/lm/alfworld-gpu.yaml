@@ -6,6 +6,7 @@ model:
   init_args:
     command_generator:
       init_args: {name: Qwen/Qwen2.5-1.5B-Instruct, lora: 64, context: 2048, batch_size: 32}
+    stop_when_solved: false
     group_size: 8
     gamma: 0.95
     minibatch_size: 256

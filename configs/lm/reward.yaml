@@ -12,6 +12,7 @@ model:
     command_generator:
       class_path: lit_rl.modules.HubGenerator
       init_args: {name: google/flan-t5-small, lora: 16, kl_weight: 0.01, context: 256}
+    stop_when_solved: true
     advantage: gigpo
     group_size: 4
     gamma: 0.9

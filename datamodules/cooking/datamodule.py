@@ -16,7 +16,7 @@ from lit_rl.io.data_options import require_choice
 from ..textworld.datamodule import Engine, TextWorldData
 from ..textworld.folders import GameFolder
 from ..textworld.games import GameEntry
-from .games import builtin_game, textworld_games
+from .games import builtin_game, in_older_dialect, textworld_games
 from .options import RL_LEVELS, Foods, level_name, levels_of
 from .readings import ReadingEnv, reading
 from .recipes import Recipes, recipe_styles
@@ -73,6 +73,8 @@ class CookingData(TextWorldData):
             has styles of prose of its own.
         readings: Extra built-in training episodes of one step, which start at the cookbook. They
             give a graph updater many more recipes to learn from.
+        older: The share of built-in training games with the replies and rules of older TextWorld
+            releases, which published games have.
     """
 
     def __init__(
@@ -95,6 +97,7 @@ class CookingData(TextWorldData):
         allow_seen: bool = False,
         recipes: Recipes = "list",
         readings: int = 0,
+        older: float = 0.0,
     ) -> None:
         levels = str(levels).split(",") if isinstance(levels, int | str) else levels
         require(len(levels) > 0, "give at least one level")
@@ -109,7 +112,8 @@ class CookingData(TextWorldData):
         require_choice("recipes", recipes, Recipes)
         self.levels = list(dict.fromkeys(level for name in levels for level in levels_of(name)))
         require(readings >= 0, f"readings cannot be negative: {readings}")
-        self.recipes, self._readings = recipes, readings
+        require(0 <= older <= 1, f"older is a share from 0 to 1, not {older}")
+        self.recipes, self._readings, self._older = recipes, readings, older
         self._counts, self._test_on = task_counts(train_tasks, valid_tasks, test_tasks), test_on
         self._options = {"train": train, "valid": valid, "test": test}
         if self.games is not None:
@@ -136,12 +140,14 @@ class CookingData(TextWorldData):
         options, worker = self._options[split], self._launcher.worker
         all_real, count = self.generator == "textworld", self._counts[split]
         readings = self._readings if split == "train" and not all_real else 0
+        older = round(self._older * count) if split == "train" else 0
         split = self._test_on if split == "test" else split
         games: list[GameEntry] = []
         styles = recipe_styles(self.recipes, split)
         for level in self.levels:
             seeds = islice(builtin_seeds(split), 0 if all_real else count)
-            games += [builtin_game(level, options.foods, seed, styles) for seed in seeds]
+            made = [builtin_game(level, options.foods, seed, styles) for seed in seeds]
+            games += [*map(in_older_dialect, made[:older]), *made[older:]]
             if real := count if all_real else options.textworld:
                 games += textworld_games(worker, level, options.foods, textworld_seeds(split), real)
         seeds = islice(builtin_seeds(split), count, count + readings)

@@ -13,6 +13,7 @@ from lit_rl.core.records import Task
 from lit_rl.io.files import cache_dir, write_text
 
 from ..textgame.env import EngineFailure
+from ..textgame.layout import Dialect
 from ..textworld.games import COOKING_TEMPLATES, GameEntry, read_game
 from ..textworld_bridge.client import Worker
 from . import generator
@@ -37,6 +38,13 @@ def builtin_game(
     kept = [e for e in scenario.layout.entities if e.kind != "food" or e.id == scenario.meal]
     names = frozenset(entity.name.lower() for entity in kept)
     return GameEntry(task, names, COOKING_TEMPLATES, scenario.walkthrough, scenario)
+
+
+def in_older_dialect(game: GameEntry) -> GameEntry:
+    """With the replies and rules of the games of First TextWorld Problems."""
+    assert game.scenario is not None
+    dialect = Dialect(inventory_is_admissible=False, inventory_in_lines=True)
+    return game._replace(scenario=game.scenario._replace(dialect=dialect, competition_rules=True))
 
 
 def textworld_games(
