@@ -17,6 +17,7 @@ from benchmarks.general import tables as general
 from benchmarks.imrc import tables as imrc
 from benchmarks.java import tables as java
 from benchmarks.l3 import tables as l3
+from benchmarks.language_models import tables as language_models
 from benchmarks.mapo import tables as mapo
 from benchmarks.qait import tables as qait
 from benchmarks.qait.jobs import KINDS
@@ -94,7 +95,7 @@ def filled(text: str, made: dict[str, str]) -> str:
 def all_tables() -> dict[str, str]:
     made = cooking.tables() | qait.tables() | imrc.tables() | workflow.tables()
     made |= brain_coder.tables() | mapo.tables() | rl2.tables() | sketches.tables() | l3.tables()
-    made |= alfworld.tables() | java.tables() | general.tables()
+    made |= alfworld.tables() | java.tables() | general.tables() | language_models.tables()
     return made | overview.tables()
 
 

@@ -16,7 +16,7 @@ class BackToBest(pl.Callback):
     The replay, the optimiser and the schedules carry on.
 
     Args:
-        patience: Validations in a row that are no better than the one before.
+        patience: Validations in a row that are worse than the one before. A tie resets the count.
     """
 
     def __init__(self, patience: int = 3) -> None:
@@ -28,7 +28,7 @@ class BackToBest(pl.Callback):
         if trainer.sanity_checking or trainer.state.fn != "fit":
             return
         state, score = self._state, cast(Agent, pl_module).scores["val/score"]
-        declined = state["previous"] is not None and score <= state["previous"]
+        declined = state["previous"] is not None and score < state["previous"]
         state.update(previous=score, declines=state["declines"] + 1 if declined else 0)
         if state["best"] is None or score >= state["best"]:
             state.update(best=score, weights=copy.deepcopy(dict(pl_module.state_dict())))

@@ -17,16 +17,23 @@ def trainer():
     )
 
 
-def test_the_best_weights_return_after_declines_in_a_row(trainer):
+@pytest.mark.parametrize(
+    ("scores", "weights"),
+    [
+        ([0.2, 0.8, 0.5, 0.6, 0.4, 0.3, 0.2], [0, 1, 2, 3, 4, 1, 6]),
+        ([0.8, 0.5, 0.5, 0.5, 0.4, 0.3], [0, 1, 2, 3, 4, 0]),  # A tie is no decline.
+    ],
+)
+def test_the_best_weights_return_after_declines_in_a_row(trainer, scores, weights):
     agent, callback, after = torch.nn.Linear(1, 1), BackToBest(patience=2), []
-    for epoch, score in enumerate([0.2, 0.8, 0.5, 0.6, 0.4, 0.3, 0.2]):
+    for epoch, score in enumerate(scores):
         agent.bias.data.fill_(epoch)
         agent.scores = {"val/score": score}
         callback.on_validation_end(trainer, agent)
         assert agent.bias == epoch  # What is saved now is what was validated.
         callback.on_train_batch_start(trainer, agent)
         after.append(agent.bias.item())
-    assert after == [0, 1, 2, 3, 4, 1, 6]
+    assert after == weights
 
 
 @pytest.mark.parametrize(
