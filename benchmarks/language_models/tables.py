@@ -26,10 +26,10 @@ def _password() -> str:
     lines = []
     for name, label in _PROMPTS.items():
         job = f"lm/password-{name}"
-        episodes = f"{runs(job)[0]['cost']['episodes']:,}"
-        cells = metric(f"{job}-zero-shot"), metric(job), episodes, whole_minutes(job)
+        steps = f"{runs(job)[0]['cost']['env_steps']:,}"
+        cells = metric(f"{job}-zero-shot"), metric(job), steps, whole_minutes(job)
         lines.append((job, [label, *cells]))
-    header = ["The prompt holds", "As it is", "After GiGPO", "Training episodes", "CPU min"]
+    header = ["The prompt holds", "As it is", "After GiGPO", "Training steps", "CPU min"]
     return results_table(header, lines)
 
 

@@ -1,7 +1,7 @@
 # flan-t5-small on ALFWorld, fine-tuned in full by DAgger from the expert (pretrained extra).
 seed_everything: 0
 trainer:
-  max_epochs: 4
+  max_epochs: 5
   log_every_n_steps: 10
 collector: {episodes: 48, steps_per_update: 16, warmup_steps: 2000, updates_per_epoch: 180}
 model:
@@ -21,7 +21,7 @@ model:
     capacity: 8000
     batch_size: 12
     micro_batch_size: 6
-    learning_rate: {start: 0.0005, end: 0.00002, updates: 470, delay: 250}
+    learning_rate: {start: 0.0005, end: 0.00002, updates: 550, delay: 350}
 data:
   class_path: lit_rl.datamodules.alfworld.AlfworldData
   init_args: {valid_tasks: 20}
