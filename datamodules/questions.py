@@ -60,7 +60,8 @@ class QuestionData(FingerprintedData):
     def _unscored(self, episode: Episode, truths: Sequence[str]) -> dict[str, None]:
         """For a prediction's record: a question with no true answer has no score."""
         is_open = not (truths or self._needs_answers("test"))
-        return {name: None for name in episode.outcome if is_open and name != "steps"}
+        scores = episode.outcome.keys() - {"steps", "declined"}
+        return dict.fromkeys(sorted(scores) if is_open else ())
 
     def _keeps(self, format_1_id: str, split: Split) -> bool:
         """Whether a task has that id. A resumed run must find it in its replay by the same one."""

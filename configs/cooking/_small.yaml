@@ -11,7 +11,13 @@ model:
       init_args:
         leak: 0.2
         sizes:
-          {width: 32, convolutions: 1, graph_layers: 2, node_size: 16, relation_size: 8, slots: 12}
+          width: 32
+          convolutions: 1
+          graph_layers: 2
+          node_size: 16
+          relation_size: 8
+          slots: 12
+          as_published: false
     buffer:
       init_args:
         buffer:

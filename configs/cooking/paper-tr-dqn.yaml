@@ -22,6 +22,7 @@ model:
       class_path: lit_rl.modules.GataScorer
       init_args:
         graph: none
+        sizes: {as_published: true}
         ignore_commands: look|examine (?!cookbook).*
     adder:
       class_path: lit_rl.replay.NStepAdder

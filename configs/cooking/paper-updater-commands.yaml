@@ -13,7 +13,7 @@ model:
   init_args:
     graph_updater:
       class_path: lit_rl.modules.CommandUpdater
-      init_args: {hide_names: 0.03}
+      init_args: {hide_names: 0.03, sizes: {as_published: true}}
     player:
       class_path: lit_rl.acting.Demonstrator
       init_args:

@@ -13,7 +13,7 @@ model:
   init_args:
     graph_updater:
       class_path: lit_rl.modules.ContinuousUpdater
-      init_args: {objective: generation, truncation: 5}
+      init_args: {objective: generation, truncation: 5, sizes: {as_published: true}}
     player:
       class_path: lit_rl.acting.Demonstrator
       init_args:

@@ -1,2 +1,2 @@
-# A narrow copy of cooking/paper-updater-coc. The shipped one has collapsed: see docs/updaters.md.
+# A narrow copy of cooking/paper-updater-coc.
 extends: [cooking/paper-updater-coc, _small-updater.yaml]

@@ -1,2 +1,2 @@
-# A narrow copy of cooking/paper-updater-og. The shipped one has collapsed: see docs/updaters.md.
+# A narrow copy of cooking/paper-updater-og.
 extends: [cooking/paper-updater-og, _small-updater.yaml]

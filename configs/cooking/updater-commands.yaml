@@ -1,4 +1,4 @@
-# The same generator, with smaller batches and a quicker schedule.
+# The same generator, with plainer attention, smaller batches and a quicker schedule.
 extends: cooking/paper-updater-commands
 trainer:
   max_epochs: 4
@@ -9,7 +9,7 @@ collector:
 model:
   init_args:
     graph_updater:
-      init_args: {smoothing: 0.0, hide_names: 0.05}
+      init_args: {smoothing: 0.0, hide_names: 0.05, sizes: {as_published: false}}
     optimizer: adam
     learning_rate: {start: 0.003, end: 0.0001, updates: 4000, delay: 2000}
     batch_size: 32

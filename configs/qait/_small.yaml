@@ -5,7 +5,7 @@ model:
   init_args:
     command_generator:
       init_args:
-        sizes: {width: 32, character: 8, blocks: 1, convolutions: 1}
+        sizes: {width: 32, character: 8, blocks: 1, convolutions: 1, as_published: false}
         leak: 0.1
     answers: {capacity: 20000, batch_size: 2}
     buffer:

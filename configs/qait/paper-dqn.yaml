@@ -15,6 +15,8 @@ model:
       class_path: lit_rl.modules.NoGraph
     command_generator:
       class_path: lit_rl.modules.QuestionSlots
+      init_args:
+        sizes: {as_published: true}
     answerer:
       class_path: lit_rl.modules.PointerAnswerer
     answers: {capacity: 500000, batch_size: 64, needs: sufficient_information}

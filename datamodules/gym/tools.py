@@ -20,12 +20,12 @@ class ToolEnv:
 
     def __init__(self, name: str, listed: bool = True, **options: Any) -> None:
         self._env = gymnasium.make(name, labels=[LIST] * listed, **options)
-        self._score, self._is_over = 0.0, True
+        self._score, self._is_over, self._goal = 0.0, True, ""
 
     def reset(self, seed: int, **row: Any) -> str:
         """Start the task that the data set's column `seed` draws, so that a group shares one."""
-        self._score, self._is_over = 0.0, False
-        return _turn(*self._env.reset(seed=seed), is_opening=True)
+        self._score, self._is_over, self._goal = 0.0, False, ""
+        return self._turn(*self._env.reset(seed=seed))
 
     def act(self, command: str) -> str:
         """Type one command in the game.
@@ -40,12 +40,16 @@ class ToolEnv:
             return "The game is over."
         seen, reward, terminated, truncated, info = self._env.step(str(command))
         self._score, self._is_over = self._score + float(reward), terminated or truncated
-        return _turn(seen, {} if self._is_over else info) + "\nThe game is over." * self._is_over
+        return (
+            self._turn(seen, {}) + "\nThe game is over."
+            if self._is_over
+            else self._turn(seen, info)
+        )
 
     def get_reward(self) -> float:
         """The points so far."""
         return self._score
 
-
-def _turn(seen: dict[str, str], info: Info, is_opening: bool = False) -> str:
-    return user_turn(TextObservation(seen["text"], seen["goal"]), info.get(LIST, ()), is_opening)
+    def _turn(self, seen: dict[str, str], info: Info) -> str:
+        former, self._goal = self._goal, seen["goal"]
+        return user_turn(TextObservation(seen["text"], self._goal), info.get(LIST, ()), former)

@@ -6,14 +6,16 @@ from functools import cache
 from pathlib import Path
 from typing import Literal, get_args
 
-from lit_rl.core.errors import did_you_mean, require
+from lit_rl.core.errors import UserError, did_you_mean, require
 from lit_rl.core.splits import SPLITS, Split
 from lit_rl.io.data_options import optional_path
 from lit_rl.io.json_values import as_list
-from lit_rl.io.yaml_files import read_yaml
+from lit_rl.io.yaml_files import NotYamlError, read_yaml
 
+from .catalogue import ITEMS
 from .options import Mode
 from .prose import QUESTIONS
+from .questions import TOPICS
 
 Named = Literal["varied", "published", "plain"]
 Templates = Mapping[str, Sequence[str]]
@@ -49,6 +51,8 @@ def chosen_wordings(given: Named | Path | str, mode: Mode) -> Wordings:
         return named_wordings(given)
     path = optional_path("wordings", given)
     assert path is not None
+    hint = did_you_mean(str(given), get_args(Named))
+    require(path.exists() or not hint, f"there are no wordings {str(given)!r}{hint}")
     written, usual = _read(path), named_wordings(usual_wordings(mode))
     return {split: {**usual[split], **written} for split in SPLITS}
 
@@ -66,7 +70,10 @@ def named_wordings(name: Named) -> Wordings:
 
 
 def _read(path: Path) -> Templates:
-    written = read_yaml(path, "must map each topic, such as location, to a list of templates")
+    try:
+        written = read_yaml(path, "must map each topic, such as location, to a list of templates")
+    except NotYamlError as error:
+        raise UserError(f"{error}; put each template in quotes") from error
     require(bool(written), f"{path}: has no topic")
     found = {}
     for topic, listed in written.items():
@@ -82,5 +89,13 @@ def _read(path: Path) -> Templates:
                 bool(_TEMPLATE.fullmatch(template)),
                 f"{where} needs {{}} once, as a word of its own, and no other brace: {template!r}",
             )
+            if topic in ("location", "existence") and (other := _rival(template)):
+                raise UserError(f"{where} names {other} too, which could be taken for its subject")
         found[topic] = [" ".join(template.split()) for template in templates]
     return found
+
+
+def _rival(template: str) -> str:
+    """A thing in its own words that an agent would ask after, in the place of some subject."""
+    read = ((name, TOPICS.split(template.format(name))[0]) for name in ITEMS)
+    return next((subject for name, subject in read if subject != name), "")

@@ -19,7 +19,7 @@ You know: {belief}
 Goal: {goal}
 Commands: {commands}
 Next command:"""
-"""What matters most comes last, since a short context loses the oldest turns."""
+"""What matters most comes last, since a short context loses the start."""
 INSTRUCTIONS = "You are playing a text game. Reply with your next command alone."
 ANSWER_TEMPLATE = "You know: {belief}\n\n{history}\n\nQuestion: {goal}\nAnswer:"
 ACTION = r"(?i)\baction(?:\*\*)?:(?:\*\*(?=\s))?\s*(.*)"

@@ -93,9 +93,10 @@ def _ask_document(options: Namespace) -> dict[str, Any]:
     reader = {"class_path": "PretrainedReader", "init_args": {"name": options.reader}}
     agent = kept_agent(options.ckpt_path, {"model.answerer": reader} if options.reader else {})
     chosen = search_game(question, options, agent.spec)
-    played = watching.watch(agent, chosen, options)
+    played = watching.watch(agent, chosen)
     may_decline = any(isinstance(part, Verifier) for part in agent.modules())
     record = ask_document.search_record(chosen.start(), played, may_decline)
+    watching.write_page(chosen, ask_document.as_recorded(played, record), options)
     return record | {"notes": notes, "help": agent.declared_help}
 
 

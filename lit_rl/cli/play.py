@@ -48,7 +48,8 @@ def run(command: str, arguments: list[str]) -> None:
     if options.ckpt_path:
         agent = load_agent(options.ckpt_path)
         chosen = choose_game(options, agent.spec)
-        played = watching.watch(agent, chosen, options)
+        played = watching.watch(agent, chosen)
+        watching.write_page(chosen, played, options)
         commands: Iterator[str] = (turn.command for turn in played[1:])
     else:
         chosen = choose_game(options, {})

@@ -31,11 +31,14 @@ def parse(parser: Parser, arguments: list[str]) -> Namespace:
     return options
 
 
-def watch(agent: "Agent", chosen: ChosenGame, options: Namespace) -> list[Turn]:
-    """The agent plays, and the page is written if one was asked for."""
+def watch(agent: "Agent", chosen: ChosenGame) -> list[Turn]:
     from lit_rl.acting import BatchedEnv
 
-    played = turns(agent.play(BatchedEnv(chosen.make_env), [chosen.task])[0])
+    return turns(agent.play(BatchedEnv(chosen.make_env), [chosen.task])[0])
+
+
+def write_page(chosen: ChosenGame, played: list[Turn], options: Namespace) -> None:
+    """If one was asked for."""
     if options.html:
         name = options.ckpt_path  # A page gets shared, so it names no folder.
         name = name if name.startswith("zoo:") else Path(name).name
@@ -49,4 +52,3 @@ def watch(agent: "Agent", chosen: ChosenGame, options: Namespace) -> list[Turn]:
         except OSError as error:
             raise UserError(f"{options.html}: {error.strerror}") from error
         print(printable(f"Wrote {options.html}"), file=sys.stderr)
-    return played

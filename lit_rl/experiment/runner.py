@@ -170,6 +170,7 @@ class Experiment:
         records = chat_records(agent, -math.inf if min_score is None else min_score)
         if self.is_first:
             outputs.write_output(path, "".join(json.dumps(record) + "\n" for record in records))
+        agent.teardown("predict")
         return records
 
     def _score(self, command: str) -> Results:

@@ -41,8 +41,11 @@ class ReferenceAgent(Agent):
             self.policy.show(self._demonstrations(self.policy.shots))
 
     def teardown(self, stage: str) -> None:
-        """Lightning calls it only after an evaluation that was not broken off."""
-        if isinstance(self.policy, LanguageModelActor):
+        """Lightning calls it only after an evaluation that was not broken off.
+
+        An export can still fail after that, and so calls it again itself.
+        """
+        if isinstance(self.policy, LanguageModelActor) and not self._data.predicted:
             self.policy.finish()
 
     def _demonstrations(self, count: int) -> list[Episode]:

@@ -30,12 +30,12 @@ def masked_softmax(scores: Tensor, mask: Tensor, dim: int = -1) -> Tensor:
 
 
 class Attention(nn.Module):
-    """Scaled dot-product attention with one head."""
+    """Scaled dot-product attention with one head, and if `post_norm`, a residual and a layer norm."""
 
-    def __init__(self, width: int) -> None:
+    def __init__(self, width: int, post_norm: bool = False) -> None:
         super().__init__()
         self.query, self.key_value = nn.Linear(width, width), nn.Linear(width, 2 * width)
-        self.out = nn.Linear(width, width)
+        self.out, self.norm = nn.Linear(width, width), nn.LayerNorm(width) if post_norm else None
 
     def forward(
         self, queries: Tensor, memory: Padded, causal: bool = False
@@ -51,7 +51,8 @@ class Attention(nn.Module):
             count, length = scores.shape[1:]
             mask = mask & mask.new_ones(count, length).tril(length - count)
         weights = masked_softmax(scores, mask)
-        return self.out(weights @ values), weights
+        read = self.out(weights @ values)
+        return self.norm(queries + read) if self.norm else read, weights
 
 
 class SelfAttention(nn.Module):
@@ -67,10 +68,10 @@ class SelfAttention(nn.Module):
 class CoAttention(nn.Module):
     """The context-query attention of QANet (Yu et al., 2018), projected back to its width."""
 
-    def __init__(self, width: int) -> None:
+    def __init__(self, width: int, bias: bool = False) -> None:
         super().__init__()
         self.weights = nn.Parameter(torch.randn(3, width) * width**-0.5)
-        self.out = nn.Linear(4 * width, width, bias=False)
+        self.out = nn.Linear(4 * width, width, bias=bias)
 
     def forward(self, context: Padded, query: Padded) -> Padded:
         """`context` [B, L, D] in the light of `query` [B, Q, D]."""

@@ -9,11 +9,16 @@ from lit_rl.text.vocabulary import UNKNOWN
 
 
 class WordEmbedding(nn.Module):
-    """The spec's frozen vectors through a learned projection; without any, a learned table."""
+    """The spec's frozen vectors through a learned projection; without any, a learned table.
+
+    At first, a word's features have about the standard deviation `spread`.
+    """
 
     vectors: Tensor | None
 
-    def __init__(self, words: dict[str, int], known: dict[str, list[float]], width: int) -> None:
+    def __init__(
+        self, words: dict[str, int], known: dict[str, list[float]], width: int, spread: float = 1.0
+    ) -> None:
         super().__init__()
         self.aids = frozenset({"pretrained_model"} if known else ())
         vectors = None
@@ -27,7 +32,7 @@ class WordEmbedding(nn.Module):
         self.register_buffer("vectors", vectors, persistent=False)
         rows = len(words) + 1 if vectors is None else vectors.shape[1]
         scale = 1.0 if vectors is None else 1 / max(float(vectors.norm(dim=1).mean()), 1e-6)
-        self.weight = nn.Parameter(torch.randn(rows, width) * scale)
+        self.weight = nn.Parameter(torch.randn(rows, width) * scale * spread)
 
     def forward(self, ids: Tensor) -> Padded:
         """`ids` [B, L] may be padded. One beyond the vocabulary is an unknown word."""

@@ -9,10 +9,11 @@ from torch import Tensor, nn
 from lit_rl.nn.attention import Attention, Padded
 
 
-def with_positions(states: Tensor) -> Tensor:
-    """[B, L, D] plus the sines and cosines of each place."""
+def with_positions(states: Tensor, as_published: bool = False) -> Tensor:
+    """[B, L, D] plus the sines and cosines of each place. As published, the last rate is 1e-4."""
     length, width = states.shape[1:]
-    rates = 1e-4 ** (torch.arange(0, width, 2, device=states.device) / width)
+    steps = max(width - 2, 1) if as_published else width
+    rates = 1e-4 ** (torch.arange(0, width, 2, device=states.device) / steps)
     angles = torch.arange(length, device=states.device)[:, None] * rates
     return states + torch.cat([angles.sin(), angles.cos()], dim=1)[:, :width].to(states.dtype)
 
@@ -43,12 +44,20 @@ class _SeparableConvolution(nn.Module):
 class TextEncoder(nn.Module):
     """Convolutions, self-attention and a feed-forward layer, each a pre-norm residual."""
 
-    def __init__(self, width: int, convolutions: int, kernel: int = 5) -> None:
+    def __init__(
+        self,
+        width: int,
+        convolutions: int,
+        kernel: int = 5,
+        as_published: bool = False,
+        post_norm: bool = False,
+    ) -> None:
         super().__init__()
+        self.as_published = as_published
         self.convolutions = nn.ModuleList(
             _SeparableConvolution(width, kernel) for _ in range(convolutions)
         )
-        self.norm, self.attention = nn.LayerNorm(width), Attention(width)
+        self.norm, self.attention = nn.LayerNorm(width), Attention(width, post_norm)
         self.feed_forward = _feed_forward(width)
         self._dropout, self._skips = 0.0, [0.0] * (convolutions + 2)
 
@@ -61,7 +70,7 @@ class TextEncoder(nn.Module):
         ]
 
     def forward(self, words: Padded) -> Padded:
-        states, mask = with_positions(words.states), words.mask
+        states, mask = with_positions(words.states, self.as_published), words.mask
 
         def attend(states: Tensor) -> Tensor:
             normed = self.norm(states)
@@ -80,10 +89,11 @@ class TextEncoder(nn.Module):
 class Decoder(nn.Module):
     """Causal self-attention, attention to two memories side by side, and a feed-forward layer."""
 
-    def __init__(self, width: int) -> None:
+    def __init__(self, width: int, as_published: bool = False) -> None:
         super().__init__()
-        self.norms = nn.ModuleList(nn.LayerNorm(width) for _ in range(3))
-        self.own, self.first, self.second = (Attention(width) for _ in range(3))
+        self.as_published, outer = as_published, nn.Identity if as_published else nn.LayerNorm
+        self.norms = nn.ModuleList([outer(width), nn.LayerNorm(width), outer(width)])
+        self.own, self.first, self.second = (Attention(width, as_published) for _ in range(3))
         self.join = nn.Linear(2 * width, width)
         self.feed_forward = _feed_forward(width)
 
@@ -94,7 +104,7 @@ class Decoder(nn.Module):
 
         With `last_only`, T is 1.
         """
-        states = with_positions(words.states)
+        states = with_positions(words.states, self.as_published)
         earlier = Padded(self.norms[0](states), words.mask)
         start = -1 if last_only else 0
         states = states[:, start:] + self.own(earlier.states[:, start:], earlier, causal=True)[0]

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from lit_rl.core.records import TextObservation
 
 
-def user_turn(seen: TextObservation, commands: Sequence[str], is_opening: bool) -> str:
-    """The opening also has the goal, unless its text says it."""
-    goal = [f"Goal: {seen.goal}"] * (is_opening and seen.goal not in seen.text)
+def user_turn(seen: TextObservation, commands: Sequence[str], former_goal: str) -> str:
+    """It has the goal if that is new, unless its text says it."""
+    goal = [f"Goal: {seen.goal}"] * (seen.goal != former_goal and seen.goal not in seen.text)
     return "\n".join([seen.text, *goal, *[f"Commands: {'; '.join(commands)}"] * bool(commands)])
 
 
@@ -17,6 +17,7 @@ def messages(
     """A pair for each action. `listed` holds the commands on show at each step, or is empty."""
     turns: list[dict[str, str]] = []
     for step, action in enumerate(actions):
-        content = user_turn(observations[step], listed[step] if len(listed) else (), not step)
+        former_goal = observations[step - 1].goal if step else ""
+        content = user_turn(observations[step], listed[step] if len(listed) else (), former_goal)
         turns += {"role": "user", "content": content}, {"role": "assistant", "content": action}
     return turns

@@ -49,7 +49,8 @@ class CommandUpdater(LearnedUpdater):
         require(max_words > 0, f"max_words must be positive, not {max_words}")
         require(0 <= smoothing < 1 and 0 <= hide_names <= 1, "smoothing and hide_names are shares")
         self.max_words, self.smoothing, self.hide_names = max_words, smoothing, hide_names
-        self.encoder, self.decoder = GataEncoder(spec, sizes, "discrete"), Decoder(sizes.width)
+        self.encoder = GataEncoder(spec, sizes, "discrete")
+        self.decoder = Decoder(sizes.width, sizes.as_published)
         self.lexicon = self.encoder.lexicon
         self.vocabulary = nn.Linear(sizes.width, self.lexicon.words.size)
         self.gate = nn.Linear(sizes.width, 1)

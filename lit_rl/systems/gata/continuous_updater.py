@@ -47,7 +47,7 @@ class ContinuousUpdater(LearnedUpdater):
         cells = len(self.schema.relations) * sizes.slots**2
         self.unfold = nn.Sequential(nn.Linear(width, width), nn.ReLU(), nn.Linear(width, cells))
         kind = Generation if objective == "generation" else Contrast
-        self.objective = kind(width, self.encoder.lexicon.words)
+        self.objective = kind(sizes, self.encoder.lexicon.words)
 
     def forward(self, beliefs: Beliefs, commands: Texts, texts: Texts, labels: Labels) -> Beliefs:
         replies, typed = zip(*map(self._ids, texts, commands), strict=True)
@@ -97,7 +97,10 @@ class ContinuousUpdater(LearnedUpdater):
     def accuracies(
         self, views: Array, beliefs: Sequence[bytes], rng: np.random.Generator
     ) -> dict[str, float]:
-        """On one episode, with the belief after each step; and blind, with another step's."""
+        """On one episode, with the belief after each step; and blind, with another step's.
+
+        `node_spread` is how far the encoded nodes vary over its steps. At 0, the encoder has collapsed.
+        """
         texts, commands, _ = views.T.tolist()
         replies = [join_sequences(dict.fromkeys(texts))] * len(texts)
         nodes, typed = (
@@ -105,7 +108,7 @@ class ContinuousUpdater(LearnedUpdater):
             self.encoder.texts(commands),
         )
         shuffled = nodes.rows(rng.permutation(len(texts)).tolist())
-        return {
+        return {"node_spread": float(nodes.states.std(dim=0, correction=0).mean())} | {
             name: float(self.objective(self.encoder, graph, typed, texts, replies, rng)[1].mean())
             for name, graph in (("accuracy", nodes), ("shuffled_accuracy", shuffled))
         }

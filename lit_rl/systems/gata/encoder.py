@@ -16,10 +16,13 @@ from lit_rl.nn.transformer import TextEncoder
 from lit_rl.systems.gata.relational import Gather, RelationalLayer, along_edges, along_weights
 from lit_rl.systems.text.lexicon import NAME_WORDS, Lexicon
 
+_PROJECTED_FASTTEXT = 0.124
+"""The standard deviation of the original's word features before training."""
+
 
 @dataclass(frozen=True)
 class GataSizes:
-    """The defaults are the paper's.
+    """The default sizes are the paper's.
 
     Args:
         width: Features of a token and of a node.
@@ -29,6 +32,8 @@ class GataSizes:
         node_size: Of a node's own embedding, beside that of its name.
         relation_size: The size of a relation's embedding.
         slots: The nodes of a continuous graph.
+        as_published: Use the original's layers and initial weights. Otherwise attention has no
+            inner residual or layer norm, and the weights start larger.
     """
 
     width: int = 64
@@ -38,9 +43,10 @@ class GataSizes:
     node_size: int = 100
     relation_size: int = 32
     slots: int = 99
+    as_published: bool = False
 
     def __post_init__(self) -> None:
-        require(min(astuple(self)) > 0, f"every size must be positive: {self}")
+        require(min(astuple(self)[:-1]) > 0, f"every size must be positive: {self}")
 
 
 class GataEncoder(nn.Module):
@@ -52,13 +58,18 @@ class GataEncoder(nn.Module):
     def __init__(self, spec: Spec, sizes: GataSizes, kind: str) -> None:
         super().__init__()
         self.lexicon = lexicon = Lexicon(spec)
-        width = sizes.width
-        self.embedding = WordEmbedding(lexicon.words, lexicon.vectors, width)
-        self.text_encoder = TextEncoder(width, sizes.convolutions)
+        width, published = sizes.width, sizes.as_published
+        spread = _PROJECTED_FASTTEXT if published else 1.0
+        self.embedding = WordEmbedding(lexicon.words, lexicon.vectors, width, spread)
+        self.text_encoder = TextEncoder(
+            width, sizes.convolutions, as_published=published, post_norm=published
+        )
         if kind == "none":
             return
         self.co_attention = CoAttention(width)
-        relations = [*lexicon.schema.relations] * 2 + ["self"] * (kind == "discrete")
+        onward = lexicon.schema.relations
+        back = [f"{relation} reverse" for relation in onward] if published else onward
+        relations = [*onward, *back] + ["self"] * (kind == "discrete")
         names = [lexicon.name(relation.replace("_", " "))[1:] for relation in relations]
         self.register_buffer("relation_names", torch.tensor(names), persistent=False)
         self.relation = nn.Embedding(len(relations), sizes.relation_size)
@@ -68,8 +79,12 @@ class GataEncoder(nn.Module):
         self.node = nn.Embedding(
             lexicon.nodes.size if kind == "discrete" else sizes.slots, sizes.node_size
         )
+        if published:
+            for table in (self.relation, self.node):
+                nn.init.uniform_(table.weight, -0.05, 0.05)
+        relation_size = width + sizes.relation_size
         self.layers = nn.ModuleList(
-            RelationalLayer(inputs, width, len(relations), width + sizes.relation_size, sizes.bases)
+            RelationalLayer(inputs, width, len(relations), relation_size, sizes.bases, published)
             for inputs in [width + sizes.node_size] + [width] * (sizes.graph_layers - 1)
         )
 

@@ -21,7 +21,7 @@ from lit_rl.nn.packing import (
     split_sequences,
 )
 from lit_rl.nn.transformer import Decoder
-from lit_rl.systems.gata.encoder import GataEncoder
+from lit_rl.systems.gata.encoder import GataEncoder, GataSizes
 from lit_rl.text.graph_commands import END, SEPARATOR
 from lit_rl.text.vocabulary import Vocabulary
 
@@ -29,12 +29,16 @@ _FROM_SAME_EPISODE = 0.7
 
 
 class Generation(nn.Module):
-    """Write the reply again. The accuracy is that of each word, given the true words before it."""
+    """Write the reply again. The loss is a sum over its words, so that long replies count for more.
 
-    def __init__(self, width: int, words: Vocabulary) -> None:
+    The accuracy is that of each word, given the true words before it.
+    """
+
+    def __init__(self, sizes: GataSizes, words: Vocabulary) -> None:
         super().__init__()
         self.start, self.end = pack([words[SEPARATOR]]), pack([words[END]])
-        self.decoder, self.vocabulary = Decoder(width), nn.Linear(width, words.size)
+        self.decoder = Decoder(sizes.width, sizes.as_published)
+        self.vocabulary = nn.Linear(sizes.width, words.size)
 
     def forward(
         self,
@@ -54,8 +58,9 @@ class Generation(nn.Module):
             real = target != PADDING
             logits, rows = self.vocabulary(states[real]), real.nonzero()[:, 0]
             losses = functional.cross_entropy(logits, target[real], reduction="none")
-            both = torch.stack([losses, logits.argmax(dim=1) == target[real]], dim=1)
-            return both.new_zeros(len(group), 2).index_add(0, rows, both) / real.sum(1, True)
+            right = (logits.argmax(dim=1) == target[real]) / real.sum(dim=1)[rows]
+            both = torch.stack([losses, right], dim=1)
+            return both.new_zeros(len(group), 2).index_add(0, rows, both)
 
         loss, accuracy = in_length_groups(texts, decode).unbind(dim=1)
         return loss, accuracy.detach()
@@ -64,9 +69,10 @@ class Generation(nn.Module):
 class Contrast(nn.Module):
     """Say that the true reply fits the graph, and that another does not. Chance is one half."""
 
-    def __init__(self, width: int, words: Vocabulary) -> None:
+    def __init__(self, sizes: GataSizes, words: Vocabulary) -> None:
         super().__init__()
-        self.bilinear, self.bias = nn.Linear(2 * width, width), nn.Parameter(torch.zeros(()))
+        self.bilinear = nn.Linear(2 * sizes.width, sizes.width)
+        self.bias = nn.Parameter(torch.zeros(()))
 
     def forward(
         self,

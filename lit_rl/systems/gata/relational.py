@@ -41,14 +41,25 @@ class RelationalLayer(nn.Module):
     """One round of messages, joined to its input by a highway gate."""
 
     def __init__(
-        self, inputs: int, width: int, relations: int, relation_size: int, bases: int
+        self,
+        inputs: int,
+        width: int,
+        relations: int,
+        relation_size: int,
+        bases: int,
+        as_published: bool = False,
     ) -> None:
         super().__init__()
-        scale = (relations * (inputs + relation_size) + bases) ** -0.5 * 2**0.5  # Xavier's.
+        fan_in = relations * (inputs + relation_size)
+        # That of a default linear layer, or Xavier's.
+        scale = (3 * fan_in) ** -0.5 if as_published else (fan_in + bases) ** -0.5 * 2**0.5
         self.from_node = nn.Parameter(torch.randn(inputs, relations, bases) * scale)
         self.from_relation = nn.Parameter(torch.randn(relations, relation_size, bases) * scale)
         self.out, self.gate = nn.Linear(bases, width), nn.Linear(width, width)
         self.carry = nn.Identity() if inputs == width else nn.Linear(inputs, width)
+        if as_published:
+            nn.init.xavier_uniform_(self.out.weight)
+            nn.init.zeros_(self.out.bias)
 
     def forward(self, nodes: Tensor, relations: Tensor, gather: Gather, bounded: bool) -> Tensor:
         """`nodes` [..., N, inputs] and `relations` [R, relation_size] -> [..., N, width]"""

@@ -1,5 +1,6 @@
 """What the general agent's learners share: a policy over commands, played by any text world."""
 
+import warnings
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from typing import NamedTuple, cast
@@ -106,9 +107,19 @@ class TextPolicyAgent(ManualAgent):
         return isinstance(self.command_generator, WritingGenerator)
 
     @property
+    def _is_base_model(self) -> bool:
+        return self.plays_untrained and self.taught_with is None
+
+    @property
     def training_help(self) -> list[str]:
-        is_base = self.plays_untrained and self.taught_with is None
-        return [] if is_base else super().training_help
+        """A base model has had only that of its graph updater."""
+        return sorted(self.training_aids) if self._is_base_model else super().training_help
+
+    def setup(self, stage: str) -> None:
+        if stage != "fit" and self._is_base_model:
+            warnings.warn("with no checkpoint, this is the pretrained model as it is", stacklevel=1)
+            data, rng = self._data, np.random.default_rng(self.seed)
+            self.prepare(data.make_env(training=True), lambda n: data.task_source().sample(n, rng))
 
     @property
     def finished(self) -> bool:

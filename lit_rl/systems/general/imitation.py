@@ -24,6 +24,7 @@ from lit_rl.systems.text.memory import Memory
 
 _GAMMA, _VALUE_WEIGHT = 0.95, 0.05
 """Of the critic. It learns too, or its first errors under reward would undo the policy."""
+_MOST_USELESS = 500
 
 
 class _Advice:
@@ -44,31 +45,52 @@ class _Advice:
         return {"view": episodes.views[steps + rows[steps]], **items} if len(steps) else {}
 
 
+class _Teacher:
+    """A language model as the expert. Its calls may cost money, so a useless one is refused."""
+
+    def __init__(self, actor: LanguageModelActor) -> None:
+        self.actor, self._useless = actor, 0
+
+    def advice(self, state: Any, rows: Array, rngs: RowGenerators) -> list[str | None]:
+        """Its commands, spelt as the admissible ones are if they differ only in case."""
+        advice = []
+        for row, said in zip(rows.tolist(), self.actor.act(state, rows, rngs).actions, strict=True):
+            spellings = {command.lower(): command for command in state[row].commands}
+            advice.append(spellings.get(said.lower(), said) or None)
+        return advice
+
+    def note(self, command: str | None, is_typable: bool) -> None:
+        self._useless = 0 if is_typable else self._useless + 1
+        require(
+            self._useless < _MOST_USELESS,
+            f"the agent could type none of the expert's last {_MOST_USELESS} replies, "
+            f"such as {(command or '')[:80]!r}",
+        )
+
+
 class _Pupil(Actor):
     """Notes the expert's `advice` at each step. In a share of its episodes it also follows it.
 
     The expert is the world's, unless a language model is given as the `teacher`.
     """
 
-    def __init__(
-        self, player: Actor, expert_share: float, teacher: LanguageModelActor | None
-    ) -> None:
+    def __init__(self, player: Actor, expert_share: float, teacher: _Teacher | None) -> None:
         self._player, self._share, self._teacher = player, expert_share, teacher
         self.observation_type = player.observation_type  # type: ignore[attr-defined]
 
     @property
     def help(self) -> frozenset[str]:
-        return self._player.help | (self._teacher.help if self._teacher else {EXPERT})
+        return self._player.help | (self._teacher.actor.help if self._teacher else {EXPERT})
 
     def initial_state(self, count: int) -> tuple[list[Memory], Any, dict[int, bool]]:
         """The second is the teacher's state, or else each row's advice."""
-        expert = self._teacher.initial_state(count) if self._teacher else [None] * count
+        expert = self._teacher.actor.initial_state(count) if self._teacher else [None] * count
         return self._player.initial_state(count), expert, {}
 
     def observe(self, state: Any, rows: Array, step: Step) -> Percept:
         memories, expert, _ = state
         if self._teacher:
-            self._teacher.observe(expert, rows, step)
+            self._teacher.actor.observe(expert, rows, step)
         else:
             for row, command in zip(rows.tolist(), step.labels[EXPERT], strict=True):
                 expert[row] = command
@@ -77,13 +99,13 @@ class _Pupil(Actor):
     def act(self, state: Any, rows: Array, rngs: RowGenerators) -> Decision:
         memories, expert, follows = state
         teacher, numbers = self._teacher, rows.tolist()
-        advice = (
-            teacher.act(expert, rows, rngs).actions if teacher else [expert[n] for n in numbers]
-        )
+        advice = teacher.advice(expert, rows, rngs) if teacher else [expert[n] for n in numbers]
         choices, free = [], []
         for row, command in zip(numbers, advice, strict=True):
             choices.append(memories[row].choices.choice(command))
             is_typable = bool(np.any(choices[-1] != UNLISTED))
+            if teacher:
+                teacher.note(command, is_typable)
             require(
                 is_typable or command is None or bool(teacher) or LIST not in self._player.help,
                 f"the expert's command {command!r} is not among the admissible commands",
@@ -98,7 +120,7 @@ class _Pupil(Actor):
             self._player.act(memories, np.array(free), rngs)
         commands = [memories[row].command for row in numbers]
         if teacher:
-            teacher.overrule(expert, rows, commands)
+            teacher.actor.overrule(expert, rows, commands)
         return Decision(commands, {"advice": np.array(choices)})
 
 
@@ -141,18 +163,17 @@ class TextImitation(TextPolicyAgent):
         require(
             not (expert and expert.shots), "an expert takes no shots: put examples in its template"
         )
-        self._expert = expert
-        self.training_aids = (
-            expert.aids if expert else frozenset(["demonstrations"] * bool(self._file))
-        )
+        self._expert, self._teacher = expert, expert and _Teacher(expert)
+        self.training_aids |= expert.aids if expert else {*["demonstrations"] * bool(self._file)}
         self.streams = {"advice": Stream(_Advice(), RingBuffer(capacity), batch_size, Steps.of)}
 
     def actor(self, explore: bool) -> Actor:
         player = self.policy.actor(explore, sample=explore)
         share = self.expert_share.at(self.progress)
-        return _Pupil(player, share, self._expert) if explore else player
+        return _Pupil(player, share, self._teacher) if explore else player
 
     def setup(self, stage: str) -> None:
+        super().setup(stage)
         if stage == "fit" and self._file:
             self._shown = read_demonstrations(self._file)
             tasks: dict[str, Task] = {}
@@ -185,7 +206,9 @@ class TextImitation(TextPolicyAgent):
         return super().collect(env, tasks, seeds)
 
     def sampling_actor(self, is_listed: bool) -> Actor:
-        return ExpertActor(mistakes=1.0 if self._expert else 0.3 * is_listed)
+        if self._expert:
+            return ExpertActor(mistakes=1.0) if is_listed else self._expert
+        return ExpertActor(mistakes=0.3 * is_listed)
 
     def update(self, batches: dict[str, Steps]) -> None:
         self.note_rewards(batches["advice"])

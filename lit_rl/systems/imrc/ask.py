@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 from lit_rl.core.turns import Turn
@@ -19,6 +20,8 @@ AGENT_FOR_READERS = "zoo:imrc/scratch"
 _WIDTH = 100
 _SHORT_QUESTION, _SHORT_STEM = 2, 4
 """In content words, and in letters."""
+_ASKING, _KINDS = ("what", "which", "how"), {"name", "price", "cost"}
+"""The word after one of the first, or any of the second, names the kind of answer: "what year"."""
 
 
 def search_record(search: "Search", played: list[Turn], may_decline: bool) -> dict[str, Any]:
@@ -63,10 +66,14 @@ def _why_declined(search: "Search", asked: Sequence[str], doubt: float | None) -
     """Nothing if the answer is given. If the agent declined, `doubt` is its probability for that.
 
     SQuAD's questions are long and often reworded, so the verifier makes little of one word. In
-    "Who painted the lighthouse?" that is half of the question, so a short one's words must all be met.
+    "Who painted the lighthouse?" that is half of the question, so a short one's words must all be met,
+    besides those that name the kind of answer.
     """
     asked = [word for word in asked if word not in ("many", "much")]
-    is_short, unmet = 0 < len(asked) <= _SHORT_QUESTION, _unmet(search, asked)
+    said = words(search.question.text).folded
+    kinds = {after for before, after in pairwise(said) if before in _ASKING} | _KINDS
+    is_short = 0 < len(asked) <= _SHORT_QUESTION
+    unmet = _unmet(search, [word for word in asked if word not in kinds])
     best = "the best sentence that the search found"
     if doubt is None:
         return f"{best} does not say {_either(unmet)}" if is_short and unmet else ""
@@ -104,6 +111,14 @@ def describe(record: dict[str, Any]) -> str:
     if not record["matched"]:
         lines.append("No word of the question is in that sentence: this may be a mere guess.")
     return "\n".join([*lines, *record["notes"]])
+
+
+def as_recorded(played: list[Turn], record: dict[str, Any]) -> list[Turn]:
+    """A declined question's last turn says so, with the reason."""
+    if "reason" not in record:
+        return played
+    command, text = f"{ANSWER} {NO_ANSWER}", f"No answer: {record['reason']}."
+    return [*played[:-1], played[-1]._replace(command=command, text=text)]
 
 
 def without_unread_truths(finished: "Search", played: list[Turn]) -> list[Turn]:

@@ -37,6 +37,9 @@ class PromptedAgent(ReferenceAgent):
         data, rng = self._data, np.random.default_rng(self.seed)
         self.prepare(data.make_env(training=True), lambda n: data.task_source().sample(n, rng))
 
+    def sampling_actor(self, is_listed: bool) -> Actor:
+        return super().sampling_actor(is_listed) if is_listed else self.policy
+
     def actor(self, explore: bool) -> Actor:
         return _Believing(self.policy, self.graph_updater)
 

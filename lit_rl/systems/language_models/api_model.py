@@ -14,6 +14,8 @@ from lit_rl.core.errors import UserError, require, require_extra
 from lit_rl.systems.language_models.reply_cache import ReplyCache
 
 _LONGEST_CAUSE = 300
+_THIS_MACHINE = "localhost", "127.0.0.1", "::1", "0.0.0.0"
+"""A call to one of these goes through no proxy."""
 _COUNTS = {"prompt_tokens": "prompt_tokens", "reply_tokens": "completion_tokens"}
 
 
@@ -72,12 +74,13 @@ class ApiModel(Recorded):
         )
         key = os.environ.get(key_variable, "").strip()
         require(key.isascii() and key.isprintable(), f"${key_variable} holds no valid key")
+        is_remote = urlsplit(self._url).hostname not in _THIS_MACHINE
         self._client = openai.OpenAI(
             base_url=self._url,
             api_key=key or "none",
             max_retries=retries,
             timeout=timeout,
-            http_client=openai.DefaultHttpxClient(follow_redirects=False),
+            http_client=openai.DefaultHttpxClient(follow_redirects=False, trust_env=is_remote),
         )
         fields = {"max_tokens": reply, "temperature": temperature, **(options or {})}
         self._fields = {field: value for field, value in fields.items() if value is not None}
@@ -143,7 +146,14 @@ class ApiModel(Recorded):
                 messages=[{"role": "user", "content": prompt}],
                 extra_body=self._fields,
             )
-            reply = Reply(completion.choices[0].message.content or "")
+            choice = completion.choices[0]
+            said: Any = choice.message.content or ""
+            reply = Reply(
+                said if isinstance(said, str) else "".join(p.get("text", "") for p in said)
+            )
+            if not reply and choice.finish_reason == "length":
+                fault = f"{self._name} ran out of tokens before it said anything: raise reply"
+                warnings.warn(fault, stacklevel=1)
             for name, field in _COUNTS.items():
                 setattr(reply, name, int(getattr(completion.usage, field, None) or 0))
         except openai.APIError as error:

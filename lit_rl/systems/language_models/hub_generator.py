@@ -67,10 +67,10 @@ class HubGenerator(WritingGenerator):
         self.help = frozenset([LIST] * listed)
         self._prompter = prompts.Prompter(instructions, history, template, answer_template)
         self._pretrained = pretrained = Pretrained(name, context, reply, "cpu", revision)
-        require(
-            pretrained.tokenizer.eos_token_id is not None, f"{name} has no token to end a reply"
+        require(pretrained.end is not None, f"{name} has no token to end a reply")
+        self.tuned = Tuned(
+            pretrained.model, name, pretrained.revision, lora, keeps_base=kl_weight > 0
         )
-        self.tuned = Tuned(pretrained.model, name, lora, keeps_base=kl_weight > 0)
         self.critic = nn.Linear(pretrained.model.get_output_embeddings().weight.shape[1], 1)
         nn.init.zeros_(self.critic.weight)
         nn.init.zeros_(self.critic.bias)

@@ -1,14 +1,19 @@
 """A Hugging Face language model with its tokenizer, and prompts cut to fit it."""
 
+import warnings
 from bisect import bisect_left
 from collections.abc import Sequence
+from pathlib import Path
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from lit_rl.core.errors import require
 from lit_rl.nn.hub import SAFELY, loading, max_positions
+
+_SPECIAL_TOKENS = [f"{kind}_token_id" for kind in ("bos", "eos", "pad", "decoder_start")]
 
 
 class Pretrained:
@@ -34,6 +39,14 @@ class Pretrained:
             self.tokenizer = transformers.AutoTokenizer.from_pretrained(
                 name, revision=revision, trust_remote_code=False
             )
+            stored = Path(transformers.utils.cached_file(name, "config.json", revision=revision))
+        self.revision = "" if Path(name).is_dir() else stored.parent.name
+        """The commit on the hub, which names its folder in the cache."""
+        # The model's own settings, such as a penalty on repeats, would change what it writes.
+        settings = self.model.generation_config
+        self.model.generation_config = type(settings)(
+            **{key: getattr(settings, key) for key in _SPECIAL_TOKENS}
+        )
         require(not report["missing_keys"], f"{name} was not trained to generate text")
         positions, shared = max_positions(config), reply * self.is_causal
         require(reply < positions, f"reply must be less than the {positions} positions of {name}")
@@ -43,6 +56,21 @@ class Pretrained:
             len(self._encode("")) < self._context,
             f"a context of {self._context} tokens leaves {name} no room for a prompt",
         )
+        self.end = self._end_of_reply()
+        self._cut_warning = (
+            f"a prompt is longer than the {self._context} tokens of {name}'s context, and loses "
+            "text after its first paragraph: raise context, or lower history or shots"
+        )
+
+    def _end_of_reply(self) -> int | None:
+        """The token that ends it. In some chat templates, that is not the end of a text."""
+        tokenizer, closing = self.tokenizer, []
+        if tokenizer.chat_template:
+            chat = [{"role": role, "content": ""} for role in ("user", "assistant")]
+            text = tokenizer.apply_chat_template(chat, tokenize=False)
+            closing = tokenizer(text, add_special_tokens=False).input_ids[len(self._encode("")) :]
+        ends = np.atleast_1d(self.model.generation_config.eos_token_id)
+        return next((token for token in closing if token in ends), tokenizer.eos_token_id)  # type: ignore[no-any-return]
 
     def spelt(self, replies: Sequence[str]) -> list[list[int]]:
         """The tokens of each as the answer to a prompt, with no special ones."""
@@ -77,6 +105,9 @@ class Pretrained:
 
         if fits(prompt):
             return prompt
+        if self._cut_warning:
+            warnings.warn(self._cut_warning, stacklevel=1)
+            self._cut_warning = ""
         first, gap, rest = prompt.partition("\n\n")
         head = first + gap
         if 2 * len(self._encode(head)) > self._context + len(self._encode("")):

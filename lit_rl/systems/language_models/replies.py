@@ -55,7 +55,7 @@ class Replies:
         return choice
 
     def _spelt(self, commands: Sequence[str]) -> list[list[int]]:
-        end = self._model.tokenizer.eos_token_id
+        end = self._model.end
         return [[*tokens, end] for tokens in self._model.spelt(commands)] if commands else []
 
 

@@ -50,12 +50,8 @@ class TokenPolicy(Policy):
         self.command_generator, self._pretrained = generator, pretrained
         self._parts = tuned, critic  # In a tuple, since the generator has registered them.
         self._updater, self.kl_weight, self._batch_size = updater, kl_weight, batch_size
-        # The model's own settings, such as a penalty on repeats, would change what is sampled.
-        settings, end = tuned.model.generation_config, pretrained.tokenizer.eos_token_id
-        start = settings.decoder_start_token_id
-        tuned.model.generation_config = type(settings)(
-            eos_token_id=end, pad_token_id=end, decoder_start_token_id=start
-        )
+        settings = tuned.model.generation_config
+        settings.eos_token_id = settings.pad_token_id = pretrained.end
 
     def actor(self, explore: bool, sample: bool) -> TextActor:
         return _WritingActor(self._updater(), self, sample)
@@ -105,7 +101,7 @@ class TokenPolicy(Policy):
         return tokens, log_probs, values
 
     def _write(self, views: Array, draws: Array | None) -> tuple[Array, Array, Array]:
-        model, end = self._parts[0].model, self._pretrained.tokenizer.eos_token_id
+        model, end = self._parts[0].model, self._pretrained.end
         trees, rows = [*map(PrefixTree, views[:, 1])], np.arange(len(views))
         tokens = np.full((len(views), self._pretrained.reply), UNLISTED)
         log_probs, places = np.zeros(len(views), np.float32), iter(range(tokens.shape[1]))

@@ -19,13 +19,14 @@ class Tuned(nn.Module):
     make the policy that learns another than the one that played.
 
     Args:
+        revision: The model's commit on the hub. A folder has none.
         rank: Of the adapter, or 0 for none.
         keeps_base: Without an adapter, keep a frozen copy for `base`.
     """
 
-    def __init__(self, model: Any, name: str, rank: int, keeps_base: bool) -> None:
+    def __init__(self, model: Any, name: str, revision: str, rank: int, keeps_base: bool) -> None:
         super().__init__()
-        self._name, self._revision = name, _revision_of(model)
+        self._name, self._revision, self._checksum = name, revision, _checksum_of(model)
         frozen = copy.deepcopy(model).requires_grad_(False) if keeps_base and not rank else None
         if rank:
             require_extra("pretrained", "LoRA", "peft")
@@ -64,22 +65,20 @@ class Tuned(nn.Module):
         return model if model.get_input_embeddings().weight.device == device else model.to(device)
 
     def get_extra_state(self) -> dict[str, str]:
-        return {"name": self._name.rpartition("/")[2], "revision": self._revision}
+        name = self._name.rpartition("/")[2]
+        return {"name": name, "revision": self._revision, "checksum": self._checksum}
 
     def set_extra_state(self, state: dict[str, str]) -> None:
-        remedy = "name that model, or give that revision as --model.command_generator.revision"
+        pinned = f", with --model.command_generator.revision {state['revision']}"
         require(
-            state["revision"] == self._revision or not self._rank,
-            f"this adapter belongs to {state['name']} at {state['revision']}, "
-            f"and {self._name} is at {self._revision}: {remedy}",
+            state["checksum"] == self._checksum or not self._rank,
+            f"this adapter belongs to {state['name']}, and {self._name} now has other weights: "
+            f"name that model{pinned * bool(state['revision'])}",
         )
 
 
-def _revision_of(model: Any) -> str:
-    """Its commit on the hub, or for a folder a checksum of its weights."""
-    if commit := getattr(model.config, "_commit_hash", None):
-        return str(commit)
+def _checksum_of(model: Any) -> str:
     checksum = 0
     for _, weights in sorted(model.named_parameters()):
         checksum = zlib.crc32(weights.detach().contiguous().numpy(), checksum)
-    return f"checksum {checksum:08x}"
+    return f"{checksum:08x}"

@@ -16,6 +16,19 @@ from lit_rl.text.mentions import find_mentions
 from lit_rl.text.specs import NameSpec, QuestionSpec, WordSpec
 
 
+class _DuelingPointer(nn.Module):
+    """The original's score of a token: a value stream and a centred advantage stream, joined."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.streams, self.out = nn.Linear(2 * width, 1 + width), nn.Linear(width, 1)
+
+    def forward(self, states: Tensor) -> Tensor:
+        """[B, L, 2D] -> [B, L, 1]"""
+        value, advantages = self.streams(states).relu().tensor_split([1], dim=2)
+        return self.out(value + advantages - advantages.mean(dim=2, keepdim=True))  # type: ignore[no-any-return]
+
+
 class PointerAnswerer(Answerer):
     """Points into the observation. For a name, it sums the pointer over the places of each word,
     and a known name counts as one word. For yes or no, it pools the text by the pointer. Which of
@@ -44,7 +57,7 @@ class PointerAnswerer(Answerer):
             encoder = generator.encoder
         self._encoder = [encoder]  # In a list, so that checkpoints hold a shared one once.
         width = encoder.width
-        self.pointer = nn.Linear(2 * width, 1)
+        self.pointer = _DuelingPointer(width) if encoder.as_published else nn.Linear(2 * width, 1)
         self.yes_no = nn.Sequential(nn.Linear(width, width), nn.ReLU(), nn.Linear(width, 2))
         self.kind = AnswerKind(self._spec)
 

@@ -46,7 +46,8 @@ class QuestionSlots(VerbGenerator):
         self.weigh_slots([_ThreeWords.used(verb) for verb in self.verbs])
         self.encoder = QuestionEncoder(spec, sizes)
         self.shared = nn.Sequential(rainbow.linear(sizes.width, sizes.width), nn.LeakyReLU(leak))
-        self.heads = WordHeads(3, self.encoder.lexicon.words.size, sizes.width, rainbow)
+        words = self.encoder.lexicon.words.size
+        self.heads = WordHeads(3, words, sizes.width, rainbow, bias=sizes.as_published)
 
     def encode(self, situation: Situation) -> Encoded:
         masks = _masks(self.verbs, tuple(situation.labels["word_masks"]))

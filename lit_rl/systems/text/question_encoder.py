@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import astuple, dataclass
+from functools import partial
 
 import torch
 from torch import Tensor, nn
@@ -23,22 +24,25 @@ _LETTERS, _LETTER_KERNEL = 16, 5
 
 @dataclass(frozen=True)
 class QuestionSizes:
-    """The defaults are the paper's.
+    """The default sizes are the paper's.
 
     Args:
         width: Features of a token.
         character: Features of a letter.
         blocks: After the attention to the question.
         convolutions: In each block.
+        as_published: Use the original's layers. Otherwise a word has fewer features from its
+            letters and no highway, and the pointer is linear.
     """
 
     width: int = 64
     character: int = 32
     blocks: int = 3
     convolutions: int = 2
+    as_published: bool = False
 
     def __post_init__(self) -> None:
-        require(min(astuple(self)) > 0, f"every size must be positive: {self}")
+        require(min(astuple(self)[:-1]) > 0, f"every size must be positive: {self}")
 
 
 class SpeltEmbedding(nn.Module):
@@ -51,8 +55,12 @@ class SpeltEmbedding(nn.Module):
         self.word = WordEmbedding(lexicon.words, lexicon.vectors, sizes.width)
         self.register_buffer("spellings", spelt(["", *lexicon.words]), persistent=False)
         self.letter = nn.Embedding(256, sizes.character, padding_idx=0)
-        self.window = nn.Linear(_LETTER_KERNEL * sizes.character, min(sizes.character, sizes.width))
-        self.merge = nn.Linear(sizes.width + self.window.out_features, sizes.width)
+        features = sizes.width if sizes.as_published else min(sizes.character, sizes.width)
+        self.window = nn.Linear(_LETTER_KERNEL * sizes.character, features)
+        self.merge = nn.Linear(sizes.width + features, sizes.width)
+        self.highways = nn.ModuleList(
+            nn.Linear(sizes.width, 2 * sizes.width) for _ in range(2 * sizes.as_published)
+        )
 
     def forward(self, ids: Tensor) -> Padded:
         """`ids` [B, L] may be padded. Each different word is computed once."""
@@ -64,7 +72,11 @@ class SpeltEmbedding(nn.Module):
         """[N, D] for `ids` [N], and `spellings` as `spelt` gives them."""
         windows = self.letter(spellings).unfold(1, _LETTER_KERNEL, 1).flatten(2)
         letters = self.window(windows).relu().amax(dim=1)
-        return self.merge(torch.cat([self.word(ids[None]).states[0], letters], dim=1))  # type: ignore[no-any-return]
+        states: Tensor = self.merge(torch.cat([self.word(ids[None]).states[0], letters], dim=1))
+        for highway in self.highways:
+            gate, new = highway(states).chunk(2, dim=1)
+            states = torch.lerp(states, new, gate.sigmoid())
+        return states
 
 
 def spelt(words: Sequence[str]) -> Tensor:
@@ -78,13 +90,14 @@ class QuestionEncoder(nn.Module):
 
     def __init__(self, spec: Spec, sizes: QuestionSizes) -> None:
         super().__init__()
-        self.lexicon, self.width = Lexicon(spec), sizes.width
-        self.embedding = SpeltEmbedding(self.lexicon, sizes)
-        self.reader = TextEncoder(sizes.width, sizes.convolutions, kernel=7)
-        self.co_attention = CoAttention(sizes.width)
-        self.blocks = nn.Sequential(
-            *(TextEncoder(sizes.width, sizes.convolutions) for _ in range(sizes.blocks))
+        self.lexicon, self.width, self.as_published = Lexicon(spec), sizes.width, sizes.as_published
+        block = partial(
+            TextEncoder, sizes.width, sizes.convolutions, as_published=self.as_published
         )
+        self.embedding = SpeltEmbedding(self.lexicon, sizes)
+        self.reader = block(kernel=7)
+        self.co_attention = CoAttention(sizes.width, bias=self.as_published)
+        self.blocks = nn.Sequential(*(block() for _ in range(sizes.blocks)))
 
     @staticmethod
     def observation(situation: Situation) -> tuple[str, ...]:

@@ -11,10 +11,13 @@ from lit_rl.nn.rainbow import Noise, Rainbow
 class WordHeads(nn.Module):
     """Only the words under the masks are computed, and only they enter a dueling mean."""
 
-    def __init__(self, slots: int, words: int, inputs: int, rainbow: Rainbow) -> None:
+    def __init__(
+        self, slots: int, words: int, inputs: int, rainbow: Rainbow, bias: bool = False
+    ) -> None:
         super().__init__()
         shape = words, slots, rainbow.atoms, inputs
         self.weight = nn.Parameter(torch.randn(shape) * 0.01)
+        self.bias = nn.Parameter(torch.zeros(shape[:3])) if bias else None
         self.noise = Noise(*shape) if rainbow.noisy else None
         self.rainbow, self.state = rainbow, rainbow.state_head(inputs)
 
@@ -33,6 +36,8 @@ class WordHeads(nn.Module):
             words = words.gather(2, torch.from_numpy(chosen).to(words.device)[:, :, None])
         used, columns = torch.unique(words.clamp(min=0), return_inverse=True)
         scores = torch.einsum("bd,vsad->bvsa", states, self.weight[used])
+        if self.bias is not None:
+            scores = scores + self.bias[used]
         if self.noise is not None:
             scores = scores + self.noise(states, used)
         scores = scores.transpose(1, 2).gather(2, columns[..., None].expand(-1, -1, -1, atoms))

@@ -141,3 +141,15 @@ def test_predict_gives_an_empty_answer_unless_it_is_forced(cli):
         cli("predict", "--ckpt_path=zoo:imrc/agent", "--data.test=q.jsonl", "--run_dir=r", *forced)
         record = json.loads(Path("r/predictions.jsonl").read_text())
         assert (bool(record["answer"]), record["score"]) == (bool(forced), None)
+        assert record["declined"] == (not forced)
+
+
+def test_a_short_question_need_not_meet_the_word_for_its_kind_of_answer():
+    Path("shop.txt").write_text(
+        "The museum opened in 1921. Its director is Jane Doe. The cafe is red."
+    )
+    for asked, answer in [("What color is the cafe?", "red"), ("What year did it open?", "1921")]:
+        assert lit_rl.ask(asked, document="shop.txt")["answer"] == answer
+    record = lit_rl.ask("Who is the marketing director?", document="shop.txt", html="page.html")
+    page = Path("page.html").read_text()
+    assert "marketing" in record["reason"] and "No answer: " in page and "answer Jane" not in page

@@ -126,6 +126,30 @@ def test_an_empty_reply_is_a_reply(server, content):
     assert len(server.requests) == 1
 
 
+def test_a_reply_in_parts_is_joined_and_one_that_was_cut_to_nothing_is_named(server):
+    server.answer = lambda prompt: completion([{"type": "text", "text": t} for t in ("go ", "up")])
+    assert ApiModel("m", server.url)("a") == "go up"
+    cut = {"choices": [{"message": {"content": None}, "finish_reason": "length"}]}
+    server.answer = lambda prompt: (200, cut)
+    with pytest.warns(UserWarning, match="raise reply"):
+        assert ApiModel("m", server.url)("b") == ""
+
+
+def test_a_server_on_this_machine_is_reached_without_the_proxy(server, monkeypatch):
+    with StandIn() as proxy:
+        monkeypatch.setenv("http_proxy", proxy.url.removesuffix("/v1"))
+        for name in ("no_proxy", "NO_PROXY"):
+            monkeypatch.delenv(name, raising=False)
+        assert ApiModel("m", server.url, retries=0, timeout=5)("a") == "A"
+
+
+def test_an_export_that_fails_keeps_its_replies(cli, refused, server):
+    assert "no episode" in refused("export", *evaluation(server), "--episodes=2", "--min_score=2")
+    calls = len(server.requests)
+    cli("export", *evaluation(server), "--episodes=2")
+    assert len(server.requests) == calls > 0 and not [*cache_dir().glob("replies-v1/*/*")]
+
+
 def test_an_evaluation_whose_server_dies_carries_on_with_no_call_repeated(cli, server):
     finished, lock = [], threading.Lock()
 

@@ -8,10 +8,13 @@ import pytest
 from helpers import results
 from lit_rl.datamodules.cooking import CookingData
 from lit_rl.datamodules.gym.tools import ToolEnv
-from tiny_models import word_tokenizer
+from tiny_models import Lamps, word_tokenizer
 
 import lit_rl
+from lit_rl.core.errors import UserError
+from lit_rl.core.records import TextObservation
 from lit_rl.modules import SeenGraph
+from lit_rl.text.chats import messages
 
 LIST = "admissible_commands"
 FEW = {"data.levels": 1, "data.test_tasks": 2, "data.train_tasks": 4, "data.max_steps": 3}
@@ -24,7 +27,7 @@ def reader(prompt: str) -> str:
 def lamp_teacher(prompt: str) -> str:
     """It has no valid advice after a `wait`."""
     last = prompt.rpartition("> ")[2]
-    return "dance" if last.startswith("wait") else f"Action: press {last.split()[-1]} button"
+    return "dance" if last.startswith("wait") else f"Action: Press {last.split()[-1]} button"
 
 
 @pytest.mark.parametrize(
@@ -71,6 +74,45 @@ def test_the_small_agent_learns_from_a_language_model_and_is_tested_without_it()
     found = experiment.test()
     assert found["metrics"]["test/score"] >= 0.9 and found["conditions"]["help"] == [LIST]
     assert found["conditions"]["training_help"] == [LIST, "pretrained_model"]
+
+
+def distilling(model, **options):
+    expert = {"model": model, "template": "> {history}", **options}
+    return {
+        "model.expert": {"class_path": "lit_rl.acting.LanguageModelActor", "init_args": expert},
+        "model.graph_updater.sample": 60,
+        "collector.updates_per_epoch": 2,
+        "trainer.max_epochs": 1,
+    }
+
+
+def test_a_teacher_whose_replies_are_all_useless_is_soon_refused():
+    options = distilling("builtins.repr") | {"data.env": "tiny_models.Lamps"}
+    with pytest.raises(UserError, match="none of the expert's last 500 replies, such as .*lamp"):
+        lit_rl.build("gym/imitation", options).fit()
+
+
+class UnlistedLamps(Lamps):
+    def shown(self):
+        return f"Here are a red button, a green button and a blue button. {super().shown()[0]}", {}
+
+
+def lower_case_teacher(prompt: str) -> str:
+    return lamp_teacher(prompt).lower()
+
+
+def test_a_language_model_teaches_in_a_world_that_lists_no_commands():
+    options = distilling(f"{__name__}.lower_case_teacher", listed=False)
+    options |= {"data.env": f"{__name__}.UnlistedLamps", "model.command_generator.listed": False}
+    experiment = lit_rl.build("gym/imitation", options)
+    experiment.fit()
+    assert experiment.test()["conditions"]["training_help"] == ["pretrained_model"]
+
+
+def test_a_chat_shows_the_goal_whenever_it_changes():
+    seen = [TextObservation("Dark.", goal) for goal in ("eat", "eat", "sleep")]
+    users = [turn["content"] for turn in messages(seen, "abc", ())[::2]]
+    assert users == ["Dark.\nGoal: eat", "Dark.", "Dark.\nGoal: sleep"]
 
 
 def test_export_writes_training_episodes_as_chats(cli, refused):

@@ -1,5 +1,6 @@
 """A language model as the command generator of `TextImitation` and `TextPPO`."""
 
+import shutil
 import subprocess
 import sys
 from functools import partial
@@ -13,10 +14,11 @@ from lit_rl.datamodules.gym import GymData
 from lit_rl.datamodules.imrc import ImrcData
 from tiny_models import saved_model
 
+import lit_rl
 from lit_rl.agents import TextDQN, TextImitation, TextPPO
 from lit_rl.core.errors import UserError
 from lit_rl.core.records import UNLISTED
-from lit_rl.modules import HubGenerator, NoGraph
+from lit_rl.modules import HubGenerator, HubModel, NoGraph
 from lit_rl.nn.packing import unpack
 from lit_rl.systems.language_models.pretrained import Pretrained
 from lit_rl.systems.language_models.replies import Replies
@@ -198,6 +200,53 @@ def test_the_base_model_is_tested_with_no_checkpoint(cli, tiny_llama):
     assert (
         results("run")["cost"]["updates"] == 0 == len(results("run")["conditions"]["training_help"])
     )
+
+
+def test_the_base_model_has_the_belief_and_the_privileged_information_of_its_updater(tiny_llama):
+    options = {"data.env": "tiny_models.Lamps", "data.test_tasks": 2}
+    options |= {"model.command_generator.name": tiny_llama, "model.command_generator.reply": 5}
+    updater = {"class_path": "lit_rl.modules.MentionGraph", "init_args": {"sample": 4}}
+    experiment = lit_rl.build("lm/reward", options | {"model.graph_updater": updater})
+    with pytest.warns(UserWarning, match="the pretrained model as it is"):
+        assert experiment.test()["conditions"]["training_help"] == ["admissible_commands"]
+    assert experiment.agent.graph_updater.get_extra_state()["lexicon"]
+
+
+def test_a_model_from_the_hub_is_stored_with_its_commit(tiny_llama, monkeypatch):
+    hub, commit = pytest.importorskip("huggingface_hub"), "0123456789" * 4
+    cached = Path("hub/models--ours--tiny").resolve()
+    shutil.copytree(tiny_llama, cached / "snapshots" / commit)
+    monkeypatch.setattr(hub.constants, "HF_HUB_CACHE", str(cached.parent))
+    monkeypatch.setattr(hub.constants, "HF_HUB_OFFLINE", True)
+    if hasattr(files := sys.modules["transformers.utils.hub"], "TRANSFORMERS_CACHE"):
+        monkeypatch.setattr(files, "TRANSFORMERS_CACHE", str(cached.parent))
+    tuned = HubGenerator({}, "ours/tiny", commit).tuned
+    assert (state := tuned.get_extra_state())["revision"] == commit
+    with pytest.raises(UserError, match=f"revision {commit}"):
+        tuned.set_extra_state(state | {"checksum": "other"})
+
+
+def test_a_reply_ends_with_the_token_of_the_chat_template():
+    transformers, name = pytest.importorskip("transformers"), saved_model("llama", Path("base"))
+    tokenizer = transformers.AutoTokenizer.from_pretrained(name)
+    tokenizer.chat_template = (
+        "{% for m in messages %}<{{ m.role }}> {{ m.content }} now {% endfor %}"
+        "{% if add_generation_prompt %}<assistant>{% endif %}"
+    )
+    tokenizer.save_pretrained(name)
+    end = tokenizer.convert_tokens_to_ids("now")
+    transformers.GenerationConfig(eos_token_id=[1, end]).save_pretrained(name)
+    assert Replies(Pretrained(name, None, 5, "cpu"), "", ["wait"], False).choice("wait")[1] == end
+
+
+def test_a_cut_prompt_is_named_once_and_a_hub_model_ignores_its_own_penalties(tiny_llama):
+    model = HubModel(tiny_llama, context=8, reply=6)
+    with pytest.warns(UserWarning, match="longer than the 8 tokens") as caught:
+        ids = [model.ids("now " * count) for count in (20, 30)][0]
+    assert len(caught) == 1
+    for _ in range(6):
+        ids += [int(model.model(torch.tensor([ids])).logits[0, -1].argmax())]
+    assert model("now " * 20) == model.tokenizer.decode(ids[8:], skip_special_tokens=True)
 
 
 @pytest.mark.slow

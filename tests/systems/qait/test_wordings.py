@@ -91,6 +91,8 @@ def test_a_file_replaces_its_topics_and_is_known_by_its_content():
         ("sharp: ['Are {}s sharp?']", "as a word of its own"),
         ("sharp:\n- Tell me: is {} sharp?", "put it in quotes"),
         ("sharp:\n- {} is sharp?", "line 2: not valid YAML"),
+        ("location: [Where is the {}?]", "put each template in quotes"),
+        ("location: ['Where is the {}? I need it for the milk.']", "names milk too"),
         (f"sharp: ['{'very ' * 70}{{}}']", "longer than 300"),
     ],
 )
@@ -104,6 +106,10 @@ def test_the_script_reads_all_that_it_was_given_and_most_of_what_it_was_not():
     for split, least in (("train", 1), ("valid", 0.85)):
         read = [read_question(t.format(MADE_UP[0]))[0] == k for k, t in of_split("varied", split)]
         assert np.mean(read) >= least
+
+
+def test_a_mistyped_name_of_wordings_is_corrected(refused):
+    assert "did you mean published" in refused("test", "-c=qait/solver", "--data.wordings=publised")
 
 
 @pytest.mark.parametrize(("name", "least"), [("published", 1), ("varied", 0.93)])
