@@ -260,7 +260,7 @@ def compare_qait(root: Path) -> dict[str, tuple[Tensor, Tensor]]:
 def main() -> None:
     gata, qait = map(Path, sys.argv[1:])
     torch.manual_seed(0)
-    np.random.seed(0)  # noqa: NPY002
+    np.random.seed(0)
     outputs = {
         "GATA": compare_gata(gata) | compare_continuous(gata),
         "QAit": compare_qait(qait),

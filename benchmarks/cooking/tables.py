@@ -62,11 +62,21 @@ def continuous_table() -> str:
         f"`cooking/small-updater-{kind}`": f"small-updater-{kind}-textworld"
         for kind in ("og", "coc")
     }
-    lines = [
-        (name, [label, metric(name, "accuracy"), metric(name, "shuffled_accuracy"), minutes(name)])
-        for label, name in names.items()
+    lines = []
+    for label, name in names.items():
+        cells = (metric(name, key) for key in ("accuracy", "shuffled_accuracy", "node_spread"))
+        lines.append((name, [label, *cells, minutes(name)]))
+    header = ["Config", "Accuracy", "With another step's graph", "Node spread", "CPU min"]
+    return results_table(header, lines)
+
+
+def originals_table() -> str:
+    (record,) = load("originals")
+    rows = [
+        [part, found["largest_difference"], f"{found['spread']:.3f}"]
+        for part, found in record["parts"].items()
     ]
-    return results_table(["Config", "Accuracy", "With another step's graph", "CPU min"], lines)
+    return markdown_table(["Part", "Largest difference", "Standard deviation of the outputs"], rows)
 
 
 def published_table() -> str:
@@ -149,6 +159,7 @@ def tables() -> dict[str, str]:
             }
         ),
         "continuous": continuous_table(),
+        "originals": originals_table(),
         "published-agents": published_table(),
         "other-games": plain_table(
             {

@@ -19,7 +19,7 @@ model:
         rainbow: {dueling: true, noisy: true}
     answerer:
       class_path: lit_rl.modules.QaNetReader
-    answers: {capacity: 500000, batch_size: 32, needs: sufficient_information}
+    answers: {capacity: 500000, batch_size: 32, needs: sufficient_information, favoured: 0.5}
     adder:
       class_path: lit_rl.replay.NStepAdder
       init_args:

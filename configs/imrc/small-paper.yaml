@@ -9,7 +9,7 @@ model:
         sizes: {width: 32, character: 8, blocks: 1, convolutions: 1, dropout: 0.0}
         hidden: 48
         leak: 0.1
-    answers: {capacity: 20000, batch_size: 8}
+    answers: {capacity: 20000, batch_size: 8, favoured: 0.0}
     buffer:
       init_args: {capacity: 50000}
     epsilon: {start: 0.5, end: 0.05, updates: 1500}

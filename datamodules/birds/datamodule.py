@@ -34,13 +34,17 @@ class BirdData(ImageData):
     Args:
         root: The folder of `captions.tsv` and `CUB_feature_dict.pkl`. Without it, a generated
             stand-in is used, whose scores tell nothing about CUB.
+        published_split: As in the original, test on the whole second half of the classes, and
+            validate on the first tenth of those. Since they overlap, a test needs `allow_seen`.
     """
 
     usual = 0, 500, 2500
 
-    def __init__(self, root: Path | None = None, **kwargs: Any) -> None:
+    def __init__(
+        self, root: Path | None = None, published_split: bool = False, **kwargs: Any
+    ) -> None:
         super().__init__(**kwargs)
-        self.root = optional_path("root", root)
+        self.root, self._is_published = optional_path("root", root), published_split
 
     @property
     def conditions(self) -> dict[str, Any]:
@@ -63,6 +67,9 @@ class BirdData(ImageData):
         names = sorted(self.birds)
         np.random.RandomState(_SHUFFLE).shuffle(names)
         half, most = len(names) // 2, len(names) * 3 // 4
+        if self._is_published:
+            valid = names[half : half + max(half // 10, 2)]
+            return {"train": names[:half], "valid": valid, "test": names[half:]}
         return {"train": names[:half], "valid": names[half:most], "test": names[most:]}
 
     def all_tasks(self, split: Split) -> list[Task]:

@@ -60,6 +60,7 @@ class TableData(QuestionData):
         generated: Add this many generated everyday questions to the training split, and a tenth
             as many to the validation split.
         written: Add the model-written everyday questions to those two splits.
+        punish_extra_work: In training, a program earns nothing if it leaves a result unused.
     """
 
     def __init__(
@@ -84,6 +85,7 @@ class TableData(QuestionData):
         encoding: str | None = None,
         generated: int = 0,
         written: bool = False,
+        punish_extra_work: bool = True,
     ) -> None:
         super().__init__(dataset, root, (train, valid, test), allow_seen)
         require_choice("dataset", dataset, Dataset)
@@ -100,7 +102,7 @@ class TableData(QuestionData):
             dialect = "everyday"
         dialect = dialect or ("wikisql" if dataset == "wikisql" else "extended")
         self.language = Language(dialect, expressions, features, triggers)
-        self._written = written
+        self._written, self._punishes = written, punish_extra_work
         self._generated: dict[Split, int] = {"train": generated, "valid": generated // 10}
         self._known_words: Sequence[str] = ()
         table, reader = optional_path("table", table), Reader(None, decimal, dates, encoding)
@@ -175,7 +177,7 @@ class TableData(QuestionData):
         return self._examples[task.id, task.name]
 
     def make_env(self, training: bool) -> TableEnv:
-        return TableEnv(self.example, punishes_extra_work=training)
+        return TableEnv(self.example, punishes_extra_work=training and self._punishes)
 
     def check_spec(self, spec: Spec, owner: str) -> None:
         if spec:  # A reference actor has none.

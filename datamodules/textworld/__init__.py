@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING
 from lit_rl.core.lazy import lazy_names
 
 if TYPE_CHECKING:
+    from .competition import CompetitionAgent
     from .datamodule import TextWorldData
 
-__all__ = ["TextWorldData"]
+__all__ = ["CompetitionAgent", "TextWorldData"]
 
-__getattr__ = lazy_names(__name__, TextWorldData=".datamodule")
+__getattr__ = lazy_names(__name__, CompetitionAgent=".competition", TextWorldData=".datamodule")

@@ -30,7 +30,7 @@ def masked_softmax(scores: Tensor, mask: Tensor, dim: int = -1) -> Tensor:
 
 
 class Attention(nn.Module):
-    """Scaled dot-product attention with one head, and if `post_norm`, a residual and a layer norm."""
+    """Scaled dot-product attention with one head. `post_norm` adds a residual and a norm."""
 
     def __init__(self, width: int, post_norm: bool = False) -> None:
         super().__init__()

@@ -18,14 +18,21 @@ class TwoPoolBuffer(Buffer):
         capacity: The most items kept, in both pools together.
         fraction: The favoured pool's share of the capacity, and of every batch.
         column: An item is favoured if its value in this column is above 0.
+        above_mean: The value must be above the mean of all earlier items too.
     """
 
     def __init__(
-        self, capacity: int = 100_000, fraction: float = 0.25, column: str = "reward"
+        self,
+        capacity: int = 100_000,
+        fraction: float = 0.25,
+        column: str = "reward",
+        above_mean: bool = False,
     ) -> None:
         favoured = round(capacity * fraction)
         require(0 < favoured < capacity, f"fraction {fraction} of {capacity} leaves a pool no room")
         self.fraction, self.column = fraction, column
+        self._totals = np.zeros(2) if above_mean else None
+        """The sum and the count of the values so far."""
         self._favoured, self._other = RingBuffer(favoured), RingBuffer(capacity - favoured)
 
     def __len__(self) -> int:
@@ -33,7 +40,11 @@ class TwoPoolBuffer(Buffer):
 
     def add(self, items: Columns) -> None:
         require(self.column in items, f"replay items have no column {self.column!r}")
-        marks = items[self.column] > 0
+        values, least = items[self.column], 0.0
+        if self._totals is not None:
+            least = max(self._totals[0] / max(self._totals[1], 1), 0)
+            self._totals += values.sum(), values.size
+        marks = values > least
         favoured = marks.any(axis=tuple(range(1, marks.ndim)))  # A window has one for each step.
         for pool, chosen in ((self._favoured, favoured), (self._other, ~favoured)):
             pool.add({name: column[chosen] for name, column in items.items()})
@@ -47,8 +58,11 @@ class TwoPoolBuffer(Buffer):
         return Sample(items, np.arange(count), np.ones(count, np.float32))
 
     def state_dict(self) -> dict[str, Any]:
-        return {"favoured": self._favoured.state_dict(), "other": self._other.state_dict()}
+        pools = {"favoured": self._favoured.state_dict(), "other": self._other.state_dict()}
+        return pools if self._totals is None else pools | {"totals": self._totals.copy()}
 
     def load_state_dict(self, state: Mapping[str, Any]) -> None:
         self._favoured.load_state_dict(state.get("favoured", {}))
         self._other.load_state_dict(state.get("other", {}))
+        if self._totals is not None:
+            self._totals[:] = state.get("totals", 0)

@@ -35,7 +35,7 @@ HELP = {
     "sketches/follower": ["meanings", "scene"],
     "sketches/random": [],
     "sketches/independent": ["goal"],
-    "sketches/master*": ["goal", "sub_policies"],
+    "sketches/*master*": ["goal", "sub_policies"],
     "sketches/*": ["goal", "sketch"],
     "l3/*-expert": ["expert_action"],
     **{f"l3/*-{name}": [] for name in ("blind", "random", "scratch", "meta")},

@@ -3,14 +3,18 @@
 import itertools
 import json
 import random
+import shutil
+from pathlib import Path
 
 import parity
 import pytest
 from helpers import REFERENCE_DATA
 from lit_rl.datamodules.cooking.recording_files import read_recordings
 from lit_rl.datamodules.cooking_engine.engine import CookingGame
+from lit_rl.datamodules.textworld import CompetitionAgent
 from lit_rl.datamodules.textworld.games import Launcher, read_game
 
+import lit_rl
 from lit_rl.io.word_files import word_spec
 from lit_rl.text.tokens import tokenise
 
@@ -62,3 +66,27 @@ def test_gatas_vocabulary_and_vectors_fit_our_tokens():
     recordings = read_recordings(DATA / "cmd_gen_sample" / "obs_gen_excerpt.json")
     tokens = [token for each in recordings for text in each.texts for token in tokenise(text)]
     assert sum(token in spec["word_vectors"] for token in tokens) > 0.99 * len(tokens)
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("name", ["zoo:cooking/agent", "cooking/small-lstm-dqn"])
+def test_behind_the_competitions_interface_an_agent_types_what_it_does_in_our_loop(name):
+    gym = pytest.importorskip("textworld.gym")
+    Path("games").mkdir()
+    for story in STORIES[:2]:
+        for path in (story, story.with_suffix(".json")):
+            shutil.copy(path, "games")
+    options = {"data.games": "games", "data.engine": "textworld", "data.max_steps": 15}
+    experiment = (lit_rl.load if name.startswith("zoo:") else lit_rl.build)(name, options)
+    tasks, agent = experiment.data.tasks("test"), CompetitionAgent(experiment.agent)
+    expected = experiment.agent.play(experiment.data.make_env(False), tasks)
+
+    stories, infos = [*map(str, Path("games").glob("*.z8"))], agent.select_additional_infos()
+    env = gym.make(gym.register_games(stories, infos, 2, asynchronous=False, max_episode_steps=15))
+    (obs, infos), scores, dones, typed = env.reset(), [0, 0], [False, False], [[], []]
+    while (commands := agent.act(obs, scores, dones, infos)) is not None:
+        for log, command, done in zip(typed, commands, dones, strict=True):
+            log += [command] * (not done)
+        obs, scores, dones, infos = env.step(commands)
+    env.close()
+    assert sorted(typed) == sorted([*episode.actions] for episode in expected)

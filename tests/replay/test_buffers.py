@@ -69,6 +69,16 @@ def test_two_pools_keep_their_shares(capacity, sizes):
     assert_frequencies(buffer.sample(DRAWS, np.random.default_rng(0)), expected)
 
 
+def test_a_pool_may_favour_what_beats_the_mean_so_far():
+    first, buffer = (TwoPoolBuffer(8, 0.5, "id", above_mean=True) for _ in range(2))
+    first.add(items([4]))
+    buffer.load_state_dict(first.state_dict())
+    for value in (2, 3, 5):
+        buffer.add(items([value]))
+    drawn = buffer.sample(200, np.random.default_rng(0)).items["id"]
+    assert {*drawn[:100]} == {4, 5} and {*drawn[100:]} == {2, 3}
+
+
 def test_an_empty_favoured_pool_does_not_shrink_the_batch():
     buffer = TwoPoolBuffer(8)
     buffer.add(items([1, 2]))

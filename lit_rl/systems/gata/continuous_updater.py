@@ -99,7 +99,7 @@ class ContinuousUpdater(LearnedUpdater):
     ) -> dict[str, float]:
         """On one episode, with the belief after each step; and blind, with another step's.
 
-        `node_spread` is how far the encoded nodes vary over its steps. At 0, the encoder has collapsed.
+        `node_spread` is how far the encoded nodes vary over its steps: 0 after a collapse.
         """
         texts, commands, _ = views.T.tolist()
         replies = [join_sequences(dict.fromkeys(texts))] * len(texts)

@@ -66,8 +66,8 @@ def _why_declined(search: "Search", asked: Sequence[str], doubt: float | None) -
     """Nothing if the answer is given. If the agent declined, `doubt` is its probability for that.
 
     SQuAD's questions are long and often reworded, so the verifier makes little of one word. In
-    "Who painted the lighthouse?" that is half of the question, so a short one's words must all be met,
-    besides those that name the kind of answer.
+    "Who painted the lighthouse?" that is half of the question, so a short one's words must all be
+    met, besides those that name the kind of answer.
     """
     asked = [word for word in asked if word not in ("many", "much")]
     said = words(search.question.text).folded

@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 
 from lit_rl.core.errors import require
-from lit_rl.core.protocols import Actor, Sample
+from lit_rl.core.protocols import Actor, Buffer, Sample
 from lit_rl.core.records import (
     Array,
     Columns,
@@ -19,7 +19,7 @@ from lit_rl.core.records import (
     Spec,
 )
 from lit_rl.loop import Stream
-from lit_rl.replay import RingBuffer
+from lit_rl.replay import RingBuffer, TwoPoolBuffer
 from lit_rl.replay.adders import reward_help, reward_part
 from lit_rl.systems.text.answerer import CONFIDENCE, Answerer, Reading
 from lit_rl.systems.text.answering_actor import AnsweringActor
@@ -42,11 +42,19 @@ class AnswerReplay:
         capacity: The most examples that are kept.
         batch_size: The number of examples in an update.
         needs: The name of a reward part. Only episodes that earned some of it give an example.
+        favoured: The share of the capacity, and of each batch, for the examples of episodes that
+            scored above the mean, as in iMRC.
     """
 
     capacity: int = 50_000
     batch_size: int = 32
     needs: str | None = None
+    favoured: float = 0.0
+
+    def buffer(self) -> Buffer:
+        if self.favoured:
+            return TwoPoolBuffer(self.capacity, self.favoured, "score", above_mean=True)
+        return RingBuffer(self.capacity)
 
     @property
     def condition(self) -> str:
@@ -63,7 +71,10 @@ class AnswerReplay:
         numbers = {step: _option_number(readings[step], truths[step]) for step in steps}
         answers = {step: number for step, number in numbers.items() if number is not None}
         views = np.array([readings[step].view for step in answers], dtype=object)
-        return {"view": views, "answer": np.array([*answers.values()])} if answers else {}
+        items = {"view": views, "answer": np.array([*answers.values()])}
+        if self.favoured:
+            items["score"] = np.full(len(answers), episode.outcome["score"], np.float32)
+        return items if answers else {}
 
 
 def _option_number(reading: Reading | None, truth: Any) -> int | None:
@@ -119,7 +130,7 @@ class QuestionDQN(GraphDQN):
         self.answerer = (answerer or GraphAnswerer)(spec)
         self.answerer.connect(self.command_generator)
         if any(True for _ in self.answerer.parameters()):
-            buffer = RingBuffer(answers.capacity)
+            buffer = answers.buffer()
             self.streams["answers"] = Stream(answers, buffer, answers.batch_size, Examples.of)
             self.teaching_labels = frozenset({TEACHER})
             self.training_aids |= reward_help([answers.needs])

@@ -1,6 +1,9 @@
 """How an agent holds a graph updater that it does not train."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
+from statistics import fmean
 from typing import Any
 
 from torch import nn
@@ -8,9 +11,22 @@ from torch import nn
 from lit_rl.core.errors import require
 from lit_rl.core.records import Episode
 from lit_rl.loop.agent import STAGES, Agent
-from lit_rl.metrics import FreeRunF1
+from lit_rl.metrics.graphs import set_f1
 from lit_rl.systems.text.graph_updater import GraphUpdater, LearnedUpdater
 from lit_rl.systems.text.trained_updater import NAME, PREFIX, TrainedUpdater
+from lit_rl.text.triples import Graph
+
+
+def _f1s(believed: Sequence[Graph], true: Sequence[Graph]) -> dict[str, float]:
+    """Means over a game's steps. A step's commands lead from the graph before it, in each run."""
+    commands = (
+        [{(triple, triple in new) for triple in old ^ new} for old, new in pairwise([set(), *run])]
+        for run in (believed, true)
+    )
+    return {
+        "free_run_f1": fmean(map(set_f1, believed, true)),
+        "command_f1": fmean(map(set_f1, *commands)),
+    }
 
 
 class FrozenUpdater:
@@ -46,15 +62,14 @@ class FrozenUpdater:
         return self.updater
 
     def judge(self, episodes: list[Episode]) -> list[Episode]:
-        """Add the F1 of a learned updater's graphs, and the graph commands that it skipped."""
-        updater, f1 = self.updater, FreeRunF1()
+        """Add the F1 of a learned updater's graphs and graph commands, and those it skipped."""
+        updater = self.updater
         if not isinstance(updater, LearnedUpdater) or updater.continuous:
             return episodes
         skipped = {"skipped_commands": updater.skipped / len(episodes)}
-        scores = [float(f1(e.notes["graph"], e.labels["seen_graph"])) for e in episodes]
         return [
-            replace(episode, outcome={**episode.outcome, "free_run_f1": score, **skipped})
-            for episode, score in zip(episodes, scores, strict=True)
+            replace(e, outcome=e.outcome | _f1s(e.notes["graph"], e.labels["seen_graph"]) | skipped)
+            for e in episodes
         ]
 
     def _before_load(self, agent: nn.Module, state: dict[str, Any], prefix: str, *_: Any) -> None:

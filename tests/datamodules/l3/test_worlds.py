@@ -195,3 +195,9 @@ def test_minicraft_takes_what_is_faced_and_crafts_the_first_recipe_that_it_can()
     env.held[0, RAW.index("wood_oak")] = 1
     step = env.step(ROW, [CRAFT])
     assert step.terminated[0] and step.rewards["score"][0] == 1
+
+
+def test_the_published_split_of_birds_validates_on_ten_of_its_hundred_test_classes():
+    ours, published = BirdData().classes, BirdData(published_split=True).classes
+    assert published["train"] == ours["train"] and published["test"] == ours["valid"] + ours["test"]
+    assert published["valid"] == published["test"][:10]

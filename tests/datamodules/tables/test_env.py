@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from lit_rl.datamodules.tables import TableData
 from lit_rl.datamodules.tables.env import TableEnv
 
 from lit_rl.acting import RandomTokenActor, rollout
@@ -50,6 +51,16 @@ def test_only_training_punishes_extra_work(example, training):
     env, _ = started(example("how many teams?", "5"), training)
     step = env.step(ROW, ["(first all_rows) (count all_rows) <END>"])
     assert step.rewards["score"][0] == (not training) and env.outcomes()["score"][0] == 1
+
+
+@pytest.mark.parametrize("punish", [True, False])
+def test_the_data_can_let_extra_work_pass_in_training(example, punish):
+    data = TableData("builtin", punish_extra_work=punish)
+    data.example = lambda task: example("how many teams?", "5")
+    env = data.make_env(training=True)
+    env.reset([Task("asked")], ())
+    step = env.step(ROW, ["(first all_rows) (count all_rows) <END>"])
+    assert step.rewards["score"][0] == (not punish)
 
 
 def test_forked_rows_are_independent(example):

@@ -88,7 +88,7 @@ def distilling(model, **options):
 
 def test_a_teacher_whose_replies_are_all_useless_is_soon_refused():
     options = distilling("builtins.repr") | {"data.env": "tiny_models.Lamps"}
-    with pytest.raises(UserError, match="none of the expert's last 500 replies, such as .*lamp"):
+    with pytest.raises(UserError, match=r"none of the expert's last 500 replies, such as .*lamp"):
         lit_rl.build("gym/imitation", options).fit()
 
 

@@ -221,7 +221,8 @@ def test_a_model_from_the_hub_is_stored_with_its_commit(tiny_llama, monkeypatch)
     if hasattr(files := sys.modules["transformers.utils.hub"], "TRANSFORMERS_CACHE"):
         monkeypatch.setattr(files, "TRANSFORMERS_CACHE", str(cached.parent))
     tuned = HubGenerator({}, "ours/tiny", commit).tuned
-    assert (state := tuned.get_extra_state())["revision"] == commit
+    state = tuned.get_extra_state()
+    assert state["revision"] == commit
     with pytest.raises(UserError, match=f"revision {commit}"):
         tuned.set_extra_state(state | {"checksum": "other"})
 
@@ -242,7 +243,7 @@ def test_a_reply_ends_with_the_token_of_the_chat_template():
 def test_a_cut_prompt_is_named_once_and_a_hub_model_ignores_its_own_penalties(tiny_llama):
     model = HubModel(tiny_llama, context=8, reply=6)
     with pytest.warns(UserWarning, match="longer than the 8 tokens") as caught:
-        ids = [model.ids("now " * count) for count in (20, 30)][0]
+        ids, _ = (model.ids("now " * count) for count in (20, 30))
     assert len(caught) == 1
     for _ in range(6):
         ids += [int(model.model(torch.tensor([ids])).logits[0, -1].argmax())]

@@ -11,6 +11,7 @@ from lit_rl.acting import Demonstrator, rollout
 from lit_rl.agents import TrainedUpdater
 from lit_rl.modules import CommandUpdater, ContinuousUpdater, EdgeClassifier, GataSizes, Lesson
 from lit_rl.systems.gata.objectives import Contrast
+from lit_rl.systems.text.frozen_updater import _f1s
 
 SIZES = GataSizes(16, 1, 2, 3, 4, 4, 5)
 KINDS = {
@@ -213,3 +214,9 @@ def test_a_continuous_graph_learns_to_carry_what_the_command_does_not_tell(data,
         beliefs = updater([b""] * 12, ["look"] * 12, texts, {})
         found = updater.accuracies(items["window"][:, 0], beliefs, rng)
     assert found["accuracy"] >= 0.75 and found["accuracy"] > found["shuffled_accuracy"] + 0.05
+
+
+def test_an_agents_command_f1_compares_what_each_step_changed():
+    a, b = ("a", "box", "in"), ("b", "box", "in")
+    believed, true = ([*map(frozenset, run)] for run in ([[a, b], [a, b], [b]], [[a], [a], []]))
+    assert _f1s(believed, true) == pytest.approx({"free_run_f1": 4 / 9, "command_f1": 8 / 9})
