@@ -88,7 +88,7 @@ def gather_published_games(folder: Path) -> None:
 
 def gather_squad() -> None:
     """Into the cache, so that a shipped checkpoint's config names no folder."""
-    for path in (REFERENCE_DATA / "squad").glob("*-v1.1.json.gz"):
+    for path in (REFERENCE_DATA / "squad").glob("*-v?.?.json.gz"):
         if not (cached := cache_dir() / "squad" / path.name).exists():
             cached.parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(path, cached)
