@@ -95,8 +95,9 @@ def test_the_declining_agent_declines_without_losing_much(cli, count, slack):
         cli("test", "--ckpt_path=zoo:imrc/agent", *data, *options, "--run_dir=run")
         return results("run")["metrics"]
 
-    listed = json.loads((CONFIGS / "measured.json").read_text())["zoo:imrc/agent"]["score"]
-    score = metrics()["test/score"]
-    assert score == pytest.approx(listed, abs=0.02 + slack)
-    assert metrics("--model.decline_odds=null")["test/score"] - score <= 0.05 + slack
+    listed = json.loads((CONFIGS / "measured.json").read_text())
+    score, never_declining = metrics()["test/score"], listed["zoo:imrc/scratch"]["score"]
+    assert score == pytest.approx(listed["zoo:imrc/agent"]["score"], abs=0.02 + slack)
+    assert never_declining - score <= 0.05 + slack
+    assert metrics("--model.decline_odds=null")["test/score"] >= never_declining - slack
     assert metrics("--data.test_removed=1")["test/score_if_unanswerable"] >= 0.8 - slack
