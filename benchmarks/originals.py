@@ -177,9 +177,9 @@ def compare_gata(root: Path) -> dict[str, tuple[Tensor, Tensor]]:
     _copy_feed_forward(decoder, block)
     _copy(decoder.join, block.FFN_0)
     _copy(decoder.norms[1], block.norm_1)
-    attentions = block.self_att, block.obs_att, block.node_att
+    originals = block.self_att, block.obs_att, block.node_att
     for part, attention in zip(
-        (decoder.own, decoder.first, decoder.second), attentions, strict=True
+        (decoder.own, decoder.first, decoder.second), originals, strict=True
     ):
         _copy_attention(part, attention)
     earlier = ours.encoder.embedding(_ids([_QUESTION]) - 1)

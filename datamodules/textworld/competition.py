@@ -71,10 +71,11 @@ class CompetitionAgent:
             value = infos[name][row] or ""
             return clean(value) if isinstance(value, str) else value
 
-        rows = np.flatnonzero(np.logical_not(dones))
-        seen = [TextObservation(clean(obs[row]), given("objective", row)) for row in rows]
-        labels = {name: [given(_INFOS[name], row) for row in rows] for name in self._actor.help}
+        playing = [row for row, done in enumerate(dones) if not done]
+        rows = np.array(playing)
+        seen = [TextObservation(clean(obs[row]), given("objective", row)) for row in playing]
+        labels = {name: [given(_INFOS[name], row) for row in playing] for name in self._actor.help}
         self._actor.observe(self._state, rows, Step(seen, labels))
         decision = self._actor.act(self._state, rows, RowGenerators(range(len(obs))))
-        commands = dict(zip(rows.tolist(), decision.actions, strict=True))
+        commands = dict(zip(playing, decision.actions, strict=True))
         return [commands.get(row, "look") for row in range(len(obs))]

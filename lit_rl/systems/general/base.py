@@ -157,7 +157,7 @@ class TextPolicyAgent(ManualAgent):
         if self._micro_batch_size is None:
             return loss_of(steps)
         by_length = torch.tensor([len(view[0]) for view in steps.views]).argsort(stable=True)
-        count, (*parts, last) = len(by_length), by_length.split(self._micro_batch_size)
+        count, (*parts, last) = len(by_length), torch.split(by_length, self._micro_batch_size)
         done = 0.0
         for part in parts:
             loss = loss_of(steps.select(part)) * len(part) / count

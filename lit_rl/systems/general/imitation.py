@@ -163,7 +163,7 @@ class TextImitation(TextPolicyAgent):
         require(
             not (expert and expert.shots), "an expert takes no shots: put examples in its template"
         )
-        self._expert, self._teacher = expert, expert and _Teacher(expert)
+        self._expert, self._teacher = expert, _Teacher(expert) if expert else None
         self.training_aids |= expert.aids if expert else {*["demonstrations"] * bool(self._file)}
         self.streams = {"advice": Stream(_Advice(), RingBuffer(capacity), batch_size, Steps.of)}
 

@@ -4,6 +4,7 @@ import warnings
 from bisect import bisect_left
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -62,15 +63,15 @@ class Pretrained:
             "text after its first paragraph: raise context, or lower history or shots"
         )
 
-    def _end_of_reply(self) -> int | None:
-        """The token that ends it. In some chat templates, that is not the end of a text."""
+    def _end_of_reply(self) -> Any:
+        """The token that ends it, if any. In some chat templates, that is not the end of a text."""
         tokenizer, closing = self.tokenizer, []
         if tokenizer.chat_template:
             chat = [{"role": role, "content": ""} for role in ("user", "assistant")]
             text = tokenizer.apply_chat_template(chat, tokenize=False)
             closing = tokenizer(text, add_special_tokens=False).input_ids[len(self._encode("")) :]
         ends = np.atleast_1d(self.model.generation_config.eos_token_id)
-        return next((token for token in closing if token in ends), tokenizer.eos_token_id)  # type: ignore[no-any-return]
+        return next((token for token in closing if token in ends), tokenizer.eos_token_id)
 
     def spelt(self, replies: Sequence[str]) -> list[list[int]]:
         """The tokens of each as the answer to a prompt, with no special ones."""
