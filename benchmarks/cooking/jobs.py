@@ -114,7 +114,7 @@ def _transfers() -> list[Job]:
         tests[f"{name}-hardest"] = (*zoo, *_ON_HARDEST)
         tests[f"{name}-published"] = (*zoo, f"--data.games={PUBLISHED_GAMES}")
         tests[f"{name}-settings"] = (*zoo, _REAL, *_ON_SETTINGS)
-        tests[f"{name}-builtin-settings"] = (*zoo, *_ON_SETTINGS, "--data.recipes=list")
+        tests[f"{name}-builtin-settings"] = (*zoo, *_ON_SETTINGS)
         tests[f"{name}-prose"] = (*zoo, *_IN_PROSE)
     few = (*_zoo("agent"), *_ON_BOTH, "--data.test_tasks=10")
     tests |= {"hard-our-engine": few, "hard-real-engine": (*few, "--data.engine=textworld")}

@@ -70,7 +70,7 @@ class CookingData(TextWorldData):
         word_vectors: Frozen vectors for the GATA encoders: a fastText or GloVe text file, or a
             .npy table with a row for each line of word_vocab.txt.
         recipes: Built-in games give the recipe as TextWorld's list, in prose, or mixed. Each split
-            has styles of prose of its own.
+            has styles of prose of its own. With mixed, the test has only lists.
         readings: Extra built-in training episodes of one step, which start at the cookbook. They
             give a graph updater many more recipes to learn from.
         older: The share of built-in training games with the replies and rules of older TextWorld
@@ -130,7 +130,7 @@ class CookingData(TextWorldData):
             return super()._source()
         levels = [level_name(level) for level in self.levels]
         foods = {split: options.foods for split, options in self._options.items()}
-        has_prose = self.recipes != "list" and self.generator == "builtin"
+        has_prose = any(recipe_styles(self.recipes, self.judged)) and self.generator == "builtin"
         prose = {"recipes": self.recipes} if has_prose else {}
         return {"games": self.generator, "levels": levels, "foods": foods, **prose}
 

@@ -48,8 +48,11 @@ class RecipeStyle(NamedTuple):
 
 
 def recipe_styles(recipes: Recipes, split: Split) -> list[RecipeStyle | None]:
-    """A game draws one of these. None is the list, which a third of the mixed games keep."""
-    prose = [] if recipes == "list" else _written()[split]
+    """A game draws one of these. None is the list, which a third of the mixed games keep.
+
+    Mixing is for learning, so an agent that was trained so is tested on the usual games.
+    """
+    prose = [] if recipes == "list" or (recipes, split) == ("mixed", "test") else _written()[split]
     return [*prose, *[None] * (len(prose) // 2 if recipes == "mixed" else 0)]
 
 

@@ -99,9 +99,9 @@ def test_a_reading_is_one_step_of_training_and_no_test():
 @pytest.mark.parametrize("name", ["agent", "no-list"])
 def test_a_shipped_agent_cooks_nothing_that_needs_no_cooking(cli, name):
     games = "--data.levels=recipe2,recipe3,recipe2+cut+go6", "--data.test_tasks=10"
-    cli("predict", f"--ckpt_path=zoo:cooking/{name}", *games, "--data.recipes=list", "--run_dir=r")
+    cli("predict", f"--ckpt_path=zoo:cooking/{name}", *games, "--run_dir=r")
     played = [*map(json.loads, Path("r/predictions.jsonl").read_text().splitlines())]
-    assert all(game["won"] for game in played)
+    assert all(game["won"] and "Ingredients:" in "".join(game["observations"]) for game in played)
     assert not [typed for game in played for typed in game["actions"] if typed.startswith("cook")]
 
 
@@ -109,7 +109,7 @@ def test_a_shipped_agent_cooks_nothing_that_needs_no_cooking(cli, name):
 @pytest.mark.parametrize(("name", "least"), [("agent", 0.95), ("no-list", 0.9)])
 def test_a_shipped_agent_plays_each_of_thirty_settings_and_reads_prose(cli, name, least):
     levels, test = [*chain(*SETTINGS.values())], ("test", f"--ckpt_path=zoo:cooking/{name}")
-    games = f"--data.levels={','.join(levels)}", "--data.test_tasks=40", "--data.recipes=list"
+    games = f"--data.levels={','.join(levels)}", "--data.test_tasks=40"
     cli(*test, *games, "--run_dir=settings")
     assert min(results("settings")["metrics"][f"test/score/{level}"] for level in levels) >= least
     games = "--data.levels=held-out", "--data.test_tasks=100", "--data.recipes=prose"
