@@ -102,7 +102,7 @@ def smallest(config):
         extra += USER_TASKS * (config == "rl2/own")
         return [*few_tasks(config), *rounds, *extra, "--trainer.max_epochs=1"]
     options = [*few_tasks(config), *SMALLEST]
-    is_general = any(fnmatch(config, pattern) for pattern in GENERAL)
+    is_general = config != "imrc/agent" and any(fnmatch(config, pattern) for pattern in GENERAL)
     options += ["--model.group_size=2"] * (config in ("lm/reward", "lm/alfworld-gpu"))
     if config in ("gym/ppo", "lm/reward", "lm/alfworld-gpu") or is_general:
         options.remove("--model.batch_size=2")

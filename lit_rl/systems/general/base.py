@@ -1,6 +1,6 @@
 """What the general agent's learners share: a policy over commands, played by any text world."""
 
-import warnings
+import sys
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from typing import NamedTuple, cast
@@ -117,7 +117,7 @@ class TextPolicyAgent(ManualAgent):
 
     def setup(self, stage: str) -> None:
         if stage != "fit" and self._is_base_model:
-            warnings.warn("with no checkpoint, this is the pretrained model as it is", stacklevel=1)
+            print("With no checkpoint, this is the pretrained model as it is.", file=sys.stderr)
             data, rng = self._data, np.random.default_rng(self.seed)
             self.prepare(data.make_env(training=True), lambda n: data.task_source().sample(n, rng))
 

@@ -196,7 +196,7 @@ def test_a_checkpoint_holds_the_adapter_and_refuses_another_base(cli, refused):
 
 
 def test_the_base_model_is_tested_with_no_checkpoint(cli, tiny_llama):
-    cli("test", *fit(tiny_llama, "--run_dir=run")[1:])
+    assert "model as it is" in cli("test", *fit(tiny_llama, "--run_dir=run")[1:]).err
     assert (
         results("run")["cost"]["updates"] == 0 == len(results("run")["conditions"]["training_help"])
     )
@@ -207,8 +207,7 @@ def test_the_base_model_has_the_belief_and_the_privileged_information_of_its_upd
     options |= {"model.command_generator.name": tiny_llama, "model.command_generator.reply": 5}
     updater = {"class_path": "lit_rl.modules.MentionGraph", "init_args": {"sample": 4}}
     experiment = lit_rl.build("lm/reward", options | {"model.graph_updater": updater})
-    with pytest.warns(UserWarning, match="the pretrained model as it is"):
-        assert experiment.test()["conditions"]["training_help"] == ["admissible_commands"]
+    assert experiment.test()["conditions"]["training_help"] == ["admissible_commands"]
     assert experiment.agent.graph_updater.get_extra_state()["lexicon"]
 
 

@@ -177,6 +177,7 @@ def test_the_edge_classifier_learns_to_follow_unseen_games(cli, rate, least, mos
     options = [
         *BUILT_IN,
         *("--data.levels=1", "--data.train_tasks=50", "--data.valid_tasks=1"),
+        *("--data.readings=0", "--data.recipes=list", "--data.older=0"),
         *("--data.train_max_steps=8", "--data.max_steps=12", "--model.graph_updater.width=24"),
         *("--trainer.max_epochs=1", f"--collector.updates_per_epoch={400 if rate else 20}"),
         *("--collector.steps_per_update=3", "--collector.warmup_steps=200"),
