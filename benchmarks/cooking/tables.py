@@ -159,7 +159,7 @@ def tables() -> dict[str, str]:
             }
         ),
         "continuous": continuous_table(),
-        "originals": originals_table(),
+        "originals-parity": originals_table(),
         "published-agents": published_table(),
         "other-games": plain_table(
             {

@@ -25,6 +25,9 @@ _ENDS = frozenset(".?!\u3002\uff01\uff1f\u0964\u061f")
 _CLOSING = frozenset("\"')]\u201d\u2019\u00bb\u300d")
 _ITEM = regex.compile(r"[-*+\u2022] |\d{1,3}[.)] ")
 
+REFERRING = ("he", "she", "it", "they", "this", "these", "his", "her", "its", "their")
+"""A sentence that starts with one of these leans on the one before it."""
+
 FUNCTION_WORDS = frozenset(
     """a an the this that these those some any each all both few more most other such no not nor own
     same i me my we us our you your he him his she her it its itself they them their themselves 's

@@ -6,9 +6,8 @@ from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 from lit_rl.core.turns import Turn
-from lit_rl.systems.imrc.search_features import REFERRING
 from lit_rl.text.commands import ANSWER, NO_ANSWER
-from lit_rl.text.prose import content_words, stem, words
+from lit_rl.text.prose import REFERRING, content_words, stem, words
 
 if TYPE_CHECKING:
     from lit_rl.datamodules.imrc.engine import Search

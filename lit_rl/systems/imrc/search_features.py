@@ -20,7 +20,7 @@ from lit_rl.systems.imrc.idf import DocumentSpec, Idf
 from lit_rl.systems.imrc.search_history import History, stems_of, tokens_of
 from lit_rl.systems.text.command_generator import Situation
 from lit_rl.text.commands import FIND, FINISH, NEXT, SEARCH_VERBS
-from lit_rl.text.prose import content_words, is_word, stem, words
+from lit_rl.text.prose import REFERRING, content_words, is_word, stem, words
 from lit_rl.text.triples import Graph
 
 SCALE = 64
@@ -34,7 +34,6 @@ _MAX_QUERIES, _LARGEST = 24, 2**15 - 1
 _EXPLORING_STEPS = 15
 _VERBS = {verb: [float(verb == other) for other in SEARCH_VERBS] for verb in SEARCH_VERBS}
 _ASKERS = ("what", "which", "who", "whom", "whose", "when", "where", "why", "how")
-REFERRING = ("he", "she", "it", "they", "this", "these", "his", "her", "its", "their")
 _REASONS = frozenset({"because", "due", "since", "order", "result"})
 _NAMING = frozenset({"called", "known", "named", "termed", "term", "("})
 
