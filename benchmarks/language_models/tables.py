@@ -9,7 +9,12 @@ _ALFWORLD = {
     "alfworld/script": "`alfworld/script`",
     "alfworld/random": "`alfworld/random`",
 }
-_PROMPTS = {"history": "The whole history", "belief": "A `MentionGraph` and the last turn"}
+_PASSWORD = (
+    ("default", "history", "The whole history", "0.3, the default"),
+    ("history", "history", "The whole history", "0.01"),
+    ("belief", "belief", "A `MentionGraph` and the last turn", "0.01"),
+)
+"""Each run, with the one that has its prompt untrained, and its entropy weight."""
 
 
 def _alfworld() -> str:
@@ -24,12 +29,19 @@ def _alfworld() -> str:
 
 def _password() -> str:
     lines = []
-    for name, label in _PROMPTS.items():
+    for name, base, *labels in _PASSWORD:
         job = f"lm/password-{name}"
         steps = f"{runs(job)[0]['cost']['env_steps']:,}"
-        cells = metric(f"{job}-zero-shot"), metric(job), steps, whole_minutes(job)
-        lines.append((job, [label, *cells]))
-    header = ["The prompt holds", "As it is", "After GiGPO", "Training steps", "CPU min"]
+        cells = metric(f"lm/password-{base}-zero-shot"), metric(job), steps, whole_minutes(job)
+        lines.append((job, [*labels, *cells]))
+    header = [
+        "The prompt holds",
+        "Entropy weight",
+        "As it is",
+        "After GiGPO",
+        "Training steps",
+        "CPU min",
+    ]
     return results_table(header, lines)
 
 
