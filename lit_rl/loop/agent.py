@@ -8,6 +8,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Self, cast
 
+import numpy as np
 import pytorch_lightning as pl
 import torch
 
@@ -264,6 +265,11 @@ class Agent(Recorded, pl.LightningModule):
     def prepare(self, env: Env, draw: Callable[[int], list[Task]]) -> Round | None:
         """Play the sample that any submodule wants to `study` before training, and return it."""
         return study_sample(self, env, draw)
+
+    def _prepare_without_fit(self) -> None:
+        """For an agent that is evaluated untrained, and so has had no collector to `prepare` it."""
+        data, rng = self._data, np.random.default_rng(self.seed)
+        self.prepare(data.make_env(training=True), lambda n: data.task_source().sample(n, rng))
 
     def sampling_actor(self, is_listed: bool) -> Actor:
         """The player of that sample, in a world that lists its admissible commands or not."""

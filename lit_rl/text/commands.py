@@ -80,3 +80,9 @@ class CommandFilter:
 
     def __call__(self, commands: Sequence[str]) -> Sequence[str]:
         return list(filterfalse(self._ignore.fullmatch, commands)) or commands
+
+
+def as_listed(command: str, admissible: Sequence[str]) -> str:
+    """Spelt as the admissible command that differs from it only in case, if there is one."""
+    alike = (listed for listed in admissible if listed.lower() == command.lower())
+    return command if command in admissible else next(alike, command)

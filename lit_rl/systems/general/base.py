@@ -118,8 +118,7 @@ class TextPolicyAgent(ManualAgent):
     def setup(self, stage: str) -> None:
         if stage != "fit" and self._is_base_model:
             print("With no checkpoint, this is the pretrained model as it is.", file=sys.stderr)
-            data, rng = self._data, np.random.default_rng(self.seed)
-            self.prepare(data.make_env(training=True), lambda n: data.task_source().sample(n, rng))
+            self._prepare_without_fit()
 
     @property
     def finished(self) -> bool:

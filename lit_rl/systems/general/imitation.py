@@ -21,6 +21,7 @@ from lit_rl.replay import RingBuffer
 from lit_rl.systems.general.base import Steps, TextPolicyAgent, returns_of
 from lit_rl.systems.general.demonstrations import Demonstrated, read_demonstrations
 from lit_rl.systems.text.memory import Memory
+from lit_rl.text.commands import as_listed
 
 _GAMMA, _VALUE_WEIGHT = 0.95, 0.05
 """Of the critic. It learns too, or its first errors under reward would undo the policy."""
@@ -53,11 +54,8 @@ class _Teacher:
 
     def advice(self, state: Any, rows: Array, rngs: RowGenerators) -> list[str | None]:
         """Its commands, spelt as the admissible ones are if they differ only in case."""
-        advice = []
-        for row, said in zip(rows.tolist(), self.actor.act(state, rows, rngs).actions, strict=True):
-            spellings = {command.lower(): command for command in state[row].commands}
-            advice.append(spellings.get(said.lower(), said) or None)
-        return advice
+        said = zip(rows.tolist(), self.actor.act(state, rows, rngs).actions, strict=True)
+        return [as_listed(command, state[row].commands) or None for row, command in said]
 
     def note(self, command: str | None, is_typable: bool) -> None:
         self._useless = 0 if is_typable else self._useless + 1
@@ -163,7 +161,7 @@ class TextImitation(TextPolicyAgent):
         require(
             not (expert and expert.shots), "an expert takes no shots: put examples in its template"
         )
-        self._expert, self._teacher = expert, _Teacher(expert) if expert else None
+        self._teacher = _Teacher(expert) if expert else None
         self.training_aids |= expert.aids if expert else {*["demonstrations"] * bool(self._file)}
         self.streams = {"advice": Stream(_Advice(), RingBuffer(capacity), batch_size, Steps.of)}
 
@@ -186,8 +184,8 @@ class TextImitation(TextPolicyAgent):
             self.seen_tasks.update(self._shown)
 
     def teardown(self, stage: str) -> None:
-        if self._expert:
-            self._expert.finish()
+        if self._teacher:
+            self._teacher.actor.finish()
 
     def prepare(self, env: Env, draw: Callable[[int], list[Task]]) -> Round | None:
         if not self._shown:
@@ -206,8 +204,8 @@ class TextImitation(TextPolicyAgent):
         return super().collect(env, tasks, seeds)
 
     def sampling_actor(self, is_listed: bool) -> Actor:
-        if self._expert:
-            return ExpertActor(mistakes=1.0) if is_listed else self._expert
+        if self._teacher:
+            return ExpertActor(mistakes=1.0) if is_listed else self._teacher.actor
         return ExpertActor(mistakes=0.3 * is_listed)
 
     def update(self, batches: dict[str, Steps]) -> None:

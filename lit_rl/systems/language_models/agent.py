@@ -4,8 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
-
 from lit_rl.acting.language_model import BELIEF, LanguageModelActor
 from lit_rl.core.errors import require
 from lit_rl.core.protocols import Actor, RowGenerators
@@ -34,8 +32,7 @@ class PromptedAgent(ReferenceAgent):
 
     def setup(self, stage: str) -> None:
         super().setup(stage)
-        data, rng = self._data, np.random.default_rng(self.seed)
-        self.prepare(data.make_env(training=True), lambda n: data.task_source().sample(n, rng))
+        self._prepare_without_fit()
 
     def sampling_actor(self, is_listed: bool) -> Actor:
         return super().sampling_actor(is_listed) if is_listed else self.policy

@@ -3,6 +3,7 @@
 import warnings
 from bisect import bisect_left
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -57,14 +58,14 @@ class Pretrained:
             len(self._encode("")) < self._context,
             f"a context of {self._context} tokens leaves {name} no room for a prompt",
         )
-        self.end = self._end_of_reply()
         self._cut_warning = (
             f"a prompt is longer than the {self._context} tokens of {name}'s context, and loses "
             "text after its first paragraph: raise context, or lower history or shots"
         )
 
-    def _end_of_reply(self) -> Any:
-        """The token that ends it, if any. In some chat templates, that is not the end of a text."""
+    @cached_property
+    def end(self) -> Any:
+        """The token that ends a reply, if any. In some chat templates, another ends a text."""
         tokenizer, closing = self.tokenizer, []
         if tokenizer.chat_template:
             chat = [{"role": role, "content": ""} for role in ("user", "assistant")]

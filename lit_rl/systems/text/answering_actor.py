@@ -22,7 +22,7 @@ from lit_rl.systems.text.actor import SHOWN
 from lit_rl.systems.text.answerer import CONFIDENCE, Answerer, Reading
 from lit_rl.systems.text.command_generator import Situation
 from lit_rl.systems.text.memory import Memory
-from lit_rl.text.commands import ANSWER, FINISH, NO_ANSWER, STOP
+from lit_rl.text.commands import ANSWER, FINISH, NO_ANSWER, STOP, as_listed
 from lit_rl.text.specs import QuestionSpec
 
 _COMMANDS = "admissible_commands"
@@ -116,7 +116,7 @@ class AnsweringActor(Actor[TextObservation, str]):
                 memory = memories[index]
                 texts = [memory.situation.observation.goal, *(text for _, text in memory.trail)]
                 answer = self._questions.spelled(self._choice(ranked[index]), texts)
-                actions[index] = _as_listed(f"{ANSWER} {answer}", games[index].admissible)
+                actions[index] = as_listed(f"{ANSWER} {answer}", games[index].admissible)
         column = [readings.get(index, game.reading) for index, game in enumerate(games)]
         choices = decision.choices | {"reading": object_array(column)}
         if self._consults:
@@ -133,11 +133,6 @@ class AnsweringActor(Actor[TextObservation, str]):
             return pair[1] / self._decline_odds if pair[0] == NO_ANSWER else pair[1]
 
         return max(ranked, key=weight)[0]
-
-
-def _as_listed(command: str, admissible: Sequence[str]) -> str:
-    alike = (listed for listed in admissible if listed.lower() == command.lower())
-    return command if command in admissible else next(alike, command)
 
 
 def _searches(commands: Sequence[str]) -> list[str]:

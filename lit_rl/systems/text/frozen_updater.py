@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, starmap
 from statistics import fmean
 from typing import Any
 
@@ -14,15 +14,13 @@ from lit_rl.loop.agent import STAGES, Agent
 from lit_rl.metrics.graphs import set_f1
 from lit_rl.systems.text.graph_updater import GraphUpdater, LearnedUpdater
 from lit_rl.systems.text.trained_updater import NAME, PREFIX, TrainedUpdater
+from lit_rl.text.graph_commands import difference
 from lit_rl.text.triples import Graph
 
 
 def _f1s(believed: Sequence[Graph], true: Sequence[Graph]) -> dict[str, float]:
     """Means over a game's steps. A step's commands lead from the graph before it, in each run."""
-    commands = (
-        [{(triple, triple in new) for triple in old ^ new} for old, new in pairwise([set(), *run])]
-        for run in (believed, true)
-    )
+    commands = (starmap(difference, pairwise([frozenset(), *run])) for run in (believed, true))
     return {
         "free_run_f1": fmean(map(set_f1, believed, true)),
         "command_f1": fmean(map(set_f1, *commands)),
