@@ -8,7 +8,7 @@ SETTINGS = {
     "-human": ("--data.goals=human",),
     "-seen-human": ("--data.test_split=valid_seen", "--data.goals=human"),
 }
-SEEDS = {"imitation": 3, "reward": 3, "no-list": 1, "agent": 1}
+SEEDS = {"imitation": 3, "reward": 3, "no-list": 1, "agent": 3}
 LEARNERS = {"gae": "PPO", "grpo": "GRPO", "rloo": "RLOO", "gigpo": "GiGPO"}
 
 _SHIPPED = "no-list", "agent"

@@ -35,7 +35,7 @@ def _table() -> list[Job]:
             seed=seed,
         )
         for config, tasks in TASKS.items()
-        for seed in range(3 if config == "archive" else 1)
+        for seed in range(3 if config in ("archive", "pqt") else 1)
         for task in tasks
     ]
 

@@ -5,7 +5,7 @@ from random import Random
 
 from lit_rl.datamodules.cooking.options import level_name, settings
 
-from benchmarks.jobs import RUNS, Job, trained
+from benchmarks.jobs import RUNS, Job, checkpoint_of, trained
 
 PUBLISHED_GAMES = RUNS / "games" / "published"
 HARDEST = "recipe5+take5+go12+open+cook+cut+drop"
@@ -40,7 +40,7 @@ def _updaters() -> list[Job]:
 
 def _agents() -> list[Job]:
     jobs = [
-        *trained("cooking/hard", ships="cooking/agent"),
+        *trained("cooking/hard", 3, "cooking/agent"),
         *trained("cooking/seen-graph", ships="cooking/seen-graph"),
         *trained("cooking/quick", seeds=3),
         *(job for name in ("levels", "full-graph", "blind") for job in trained(f"cooking/{name}")),
@@ -95,7 +95,10 @@ def _transfers() -> list[Job]:
         tests[f"{name}-prose"] = (*zoo, *_IN_PROSE)
     few = (*_zoo("agent"), *_ON_BOTH, "--data.test_tasks=10")
     tests |= {"hard-our-engine": few, "hard-real-engine": (*few, "--data.engine=textworld")}
-    return [Job(f"cooking/{name}", (), test) for name, test in tests.items()]
+    return [Job(f"cooking/{name}", (), test) for name, test in tests.items()] + [
+        Job("cooking/hard-textworld", (), (*checkpoint_of("cooking/hard", seed=s), *_ON_LEVELS), s)
+        for s in (1, 2)
+    ]
 
 
 WAVES = (

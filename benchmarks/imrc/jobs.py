@@ -35,19 +35,11 @@ def _scripted(name: str, *options: str) -> tuple[str, ...]:
 
 
 def _agents() -> list[Job]:
-    configs: tuple[str, ...] = (
-        "short",
-        "fast",
-        "hard",
-        "three-slots",
-        "graph",
-        "small-paper",
-        "quick",
-    )
-    configs += ("small-paper-squad",)
+    configs = "short", "fast", "hard", "three-slots", "graph", "quick"
+    published = "small-paper", "small-paper-squad"
     return [
         *trained("imrc/scratch", ships="imrc/scratch"),
-        *(job for config in configs for job in trained(f"imrc/{config}")),
+        *(job for config in (*configs, *published) for job in trained(f"imrc/{config}")),
     ]
 
 
@@ -69,7 +61,7 @@ def _with_the_shipped_agent() -> list[Job]:
         "small-paper-squad-pointing": (*published, "--model.random_answers=1"),
     }
     jobs = [Job(f"imrc/{name}", (), options) for name, options in tests.items()]
-    return jobs + trained("imrc/agent", ships="imrc/agent")
+    return jobs + trained("imrc/agent", 3, "imrc/agent")
 
 
 def _declining() -> list[Job]:
@@ -81,4 +73,18 @@ def _declining() -> list[Job]:
     ]
 
 
-WAVES: tuple[list[Job], ...] = ([], _agents(), _with_the_shipped_agent(), _declining())
+def _forced(seed: int) -> list[Job]:
+    """The README's row and its baseline, for a seed that is not shipped."""
+    agent = *checkpoint_of("imrc/agent", seed=seed), _FORCED
+    return [
+        Job("imrc/agent-forced", (), agent, seed),
+        Job("imrc/agent-probe-forced", (), (*_scripted("probe"), *agent), seed),
+    ]
+
+
+WAVES: tuple[list[Job], ...] = (
+    [],
+    _agents(),
+    _with_the_shipped_agent(),
+    _declining() + _forced(1) + _forced(2),
+)

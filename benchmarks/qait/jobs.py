@@ -53,6 +53,6 @@ def _transfers() -> list[Job]:
 WAVES = (
     trained("qait/updater", ships="qait/updater"),
     _agents(),
-    trained("qait/all", ships="qait/agent"),
+    trained("qait/all", 3, "qait/agent"),
     _transfers(),
 )

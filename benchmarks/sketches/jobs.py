@@ -34,7 +34,7 @@ def _without_planner(name: str, seed: int) -> Job:
 
 WAVES: tuple[list[Job], ...] = (
     [
-        *trained("sketches/paper-craft"),
+        *trained("sketches/paper-craft", len(SEEDS)),
         *trained("sketches/arguments"),
         *trained("sketches/held-out", len(SEEDS), "sketches/held-out"),
         *trained("sketches/craft", len(SEEDS), "sketches/craft"),
