@@ -20,6 +20,7 @@ model:
     answerer:
       class_path: lit_rl.modules.PointerAnswerer
     information_weight: 1.0
+    # The answerer learns only from episodes with some sufficient information.
     answers: {capacity: 500000, batch_size: 64, needs: sufficient_information}
     adder:
       class_path: lit_rl.replay.NStepAdder

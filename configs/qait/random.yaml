@@ -1,4 +1,4 @@
-# Random commands, then a random answer. For `lit-rl test -c`.
+# Random commands, stopping one time in ten, then a random answer. For `lit-rl test -c`.
 model:
   class_path: lit_rl.agents.ReferenceAgent
   init_args:

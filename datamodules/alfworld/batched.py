@@ -39,6 +39,9 @@ def get_environment(env_type: str) -> type["AlfredTWEnv"]:
 class AlfredTWEnv:
     """Finds the games that ALFWorld's config names. `init_env` gives a batch that plays them.
 
+    The games come in ALFWorld's order. `infos` has `won`, `admissible_commands`, `extra.gamefile`
+    (at every step) and, when training by DAgger, `extra.expert_plan` from our own expert.
+
     Args:
         config: ALFWorld's `base_config.yaml`, parsed.
         train_eval: train, eval_in_distribution or eval_out_of_distribution.

@@ -17,7 +17,9 @@ _QUICK_WINS = 10, 20
 class AlfworldEnv:
     """Plays the game of `options["task"]`, and computes only the labels in `options["labels"]`.
 
-    The labels are `admissible_commands`, `seen_graph` and `expert_command`. A win pays 1.
+    The labels are `admissible_commands`, `seen_graph` and `expert_command`. A win pays 1. The
+    list is sorted. The graph holds what the replies have shown, with the relations `at`, `by`,
+    `in`, `on` and `is`. The expert can take over in any state, and needs the training split.
 
     Args:
         start: Starts a task's game.

@@ -40,7 +40,9 @@ class ListedGame(NamedTuple):
 class AlfworldGames:
     """ALFWorld's household games (Shridhar et al., 2021: https://arxiv.org/abs/2010.03768).
 
-    Training plays `train`, and validation `valid_train`.
+    Training plays `train`, and validation `valid_train`. As in ALFWorld, games that are not marked
+    solvable are passed over, and so are trials with `movable` or `Sliced` in their path. Results
+    record the split, the goals and the wording. Parsed files are cached until they change.
 
     Args:
         root: The folder that holds json_2.1.1/. By default it is $ALFWORLD_DATA, or else the games
@@ -50,12 +52,14 @@ class AlfworldGames:
         test_split: The games of a test.
         goals: Whose sentence states a goal: the game's own template, or each of the people's.
         train_goals: The same for training and validation. By default it is `goals`.
-        wording: put (`put X in/on Y`) or move (`move X to Y`). By default a file plays in its own.
+        wording: put (`put X in/on Y`) or move (`move X to Y`, with named arrivals and `help`, as
+            in releases since November 2024). By default a file plays in its own. A command in the
+            other wording does nothing.
         task_types: Keep only these: place, look, clean, heat, cool or two.
         train_games: Keep only these training games. Each is a task's folder, a trial's, both, or
             an id, and may have wildcards.
         test_games: The same for the test.
-        train_tasks: The most training games. By default there are all.
+        train_tasks: The most training games, evenly spread. By default there are all.
         valid_tasks: The most validation games.
         test_tasks: The most test games.
         max_steps: The step at which an episode is truncated.

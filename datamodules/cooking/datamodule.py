@@ -30,7 +30,9 @@ class SplitOptions:
     """The generated games of one split.
 
     Args:
-        foods: TextWorld's split of the foods and their preparations.
+        foods: TextWorld's split of the foods and their preparations. The built-in generator holds
+            out the same foods as TextWorld's, but other preparations. train-any has the training
+            foods in every preparation, in built-in games.
         textworld: Games of each level from TextWorld's generator, beside the built-in ones. Its
             prose differs from ours, and a model that is to read both must see both.
     """
@@ -52,7 +54,9 @@ class CookingData(TextWorldData):
             options, such as recipe3+take3+go6+open+cook+cut+drop. With any, each game draws its
             own options; with held-out, it draws those that any never does.
         generator: Games come from our generator (builtin), or from real TextWorld's, which needs
-            the textworld extra. With none, `games` must be given.
+            the textworld extra. With none, `games` must be given. Every built-in game can be won.
+            TextWorld's have the published seeds (100 for training, and 20 each for validation and
+            testing), then further ones. A seed on which its generator fails is skipped.
         games: A folder of TextWorld games to use instead of generating any: flat, with
             train/valid/test folders, or laid out as rl.0.2.
         engine: auto plays cooking games in this process; textworld plays all in the real engine.
@@ -68,9 +72,11 @@ class CookingData(TextWorldData):
         vocabulary: A folder with word_vocab.txt and node_vocab.txt, as GATA has. By default the
             words and nodes are those of the training games.
         word_vectors: Frozen vectors for the GATA encoders: a fastText or GloVe text file, or a
-            .npy table with a row for each line of word_vocab.txt.
+            .npy table with a row for each line of word_vocab.txt. Checkpoints carry the vectors
+            and the vocabulary.
         recipes: Built-in games give the recipe as TextWorld's list, in prose, or mixed. Each split
-            has styles of prose of its own. With mixed, the test has only lists.
+            has styles of prose of its own. With mixed, two thirds of the training and validation
+            games have prose, and the test has only lists.
         readings: Extra built-in training episodes of one step, which start at the cookbook. They
             give a graph updater many more recipes to learn from.
         older: The share of built-in training games with the replies and rules of older TextWorld

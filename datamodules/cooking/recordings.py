@@ -28,6 +28,9 @@ _FILE_NAMES = {"train": ("train",), "valid": ("valid", "dev"), "test": ("test",)
 class RecordedGames(TaskDataModule):
     """GATA's recorded games (cmd_gen.0.2 or obs_gen.0.1), for an `UpdaterTrainer`.
 
+    Each walkthrough is replayed as a game, and so is each branch off it. A free run on a branch
+    starts from the true graph. obs_gen holds no graphs, so it trains only a continuous updater.
+
     Args:
         root: The folder with train.json, valid.json and test.json, plain or gzipped.
         vocabulary: A folder with word_vocab.txt and node_vocab.txt, as GATA has.

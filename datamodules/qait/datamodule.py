@@ -39,8 +39,9 @@ class QaitData(TaskDataModule):
         rooms: The number of rooms, or a range [least,most]. The default is 2 to 12.
         entities: The number of entities for each room, or a range. Rooms count, and doors do not.
         train_rooms: The rooms of training worlds, if they are to differ. The fixed map ignores it.
-        train_tasks: The size of a fixed training set of each kind. With none, every episode has a
-            fresh world. Each episode draws a new question either way.
+        train_tasks: The size of a fixed training set of each kind. Its houses' sizes are evenly
+            spread. With none, every episode has a fresh world. Each episode draws a new question
+            either way.
         valid_tasks: The number of validation worlds of each kind, with one question each.
         test_tasks: The number of test worlds of each kind, with one question each.
         test_on: With train, the test questions are about the training set's worlds.

@@ -18,7 +18,7 @@ _SHARED = ("admissible_commands", "seen_graph", "full_graph", "description", "in
 class QaitEnv(TextGameEnv):
     """The answer is the last of `max_steps` steps. Without one, the episode scores 0.
 
-    The reward parts are in docs/qait.md. The labels `answer` and `topic` are the true ones.
+    The reward parts are in docs/qait-worlds.md. The labels `answer` and `topic` are the true ones.
     """
 
     labels: ClassVar[dict[str, Callable[[Any], Any]]] = {

@@ -1,4 +1,18 @@
-"""What the player has been shown: how much of the house, and whether it settles the question."""
+"""What the player has been shown: how much of the house, and whether it settles the question.
+
+The evidence for an attribute of X, if it is true and if it is false:
+
+- holder: something is seen in or on X; `take X`.
+- portable: X is seen to be held; `take X`.
+- openable: X was opened or closed; either was tried.
+- edible, drinkable: X was eaten, or drunk; that was tried (for drinking, with X in hand).
+- cuttable: X was cut; that was tried, holding X and something sharp.
+- sharp: X cut something; that was tried on a cuttable thing, holding X and nothing else sharp.
+- cookable: X was cooked; that was tried, holding X near a source of heat.
+- heat source: X cooked something; `take X` if X is portable, and else cooking was tried beside it.
+
+`take X` also settles that a fixed X is not edible, drinkable, cuttable, sharp or cookable.
+"""
 
 from typing import NamedTuple
 

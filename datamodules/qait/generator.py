@@ -1,4 +1,13 @@
-"""From a recipe to a layout that the engine can play."""
+"""From a recipe to a layout that the engine can play.
+
+A random walk on a small grid lays out the rooms, so there are loops. Half the passages have a door.
+A quarter of the doors and containers are closed, and none is locked. About 30% of the entities are
+holders, and a room has at most one container, one supporter and one source of heat. A portable
+thing is equally likely to be in any room, in or on any holder, or in the inventory.
+
+An attribute world gets more things, until each attribute has two bearers. About six then get
+made-up names, and every attribute keeps a bearer with a real name.
+"""
 
 from functools import lru_cache
 from random import Random

@@ -1,4 +1,9 @@
-"""QAit's own verbs. A command has room for one thing, so the game finds the tool or the place."""
+"""QAit's own verbs. A command has room for one thing, so the game finds the tool or the place.
+
+`slice carrot` uses the sharp thing taken last, `cook egg` the room's source of heat, and `put key`
+its supporter. The reply names what was used, and each kind of failure has its own. `slice carrot
+with knife` works too.
+"""
 
 from functools import partial
 

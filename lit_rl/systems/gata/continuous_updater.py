@@ -22,6 +22,10 @@ from lit_rl.text.tokens import tokenise
 class ContinuousUpdater(LearnedUpdater):
     """It is shown no graph. It learns to keep what tells the reply that it has just read.
 
+    A GRU keeps a vector, which unfolds into the graph (10 x 99 x 99 in the paper). Replay stores
+    the vector. Watch `node_spread`: with larger initial weights and a learning rate of 0.004, the
+    graph encoder's sigmoids saturate, and the updater does as well with any step's graph.
+
     Args:
         objective: From the new graph and the command, write the reply again (GATA-OG), or tell it
             from another (GATA-COC).

@@ -25,6 +25,10 @@ class _ThreeWords(VerbSlots):
 class QuestionSlots(VerbGenerator):
     """Picks a verb, a modifier and a noun, from the words of the things at hand.
 
+    It embeds words and their letters, and attends to the question. Unlike in the original, a slot
+    that a verb ignores has no share in the value, so verbs are compared by their whole commands.
+    A dueling mean is over the words under the masks, and pooling leaves out padding.
+
     Args:
         sizes: Of the encoder, which a `PointerAnswerer` shares.
         rainbow: Dueling, noisy and categorical values.
