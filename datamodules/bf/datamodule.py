@@ -37,6 +37,17 @@ class BfData(TaskDataModule):
 
     Each split is a single task, which a program solves by getting all of its cases right.
 
+    `<` on the first cell stays there, and an input is not reduced by the base. Every character
+    passed costs a step, and a run that reaches the step limit fails even if that step was its last.
+    The limit also bounds the tape and the output.
+
+    Exactly one of `task` and `task_cycle` must be set. A test leaves out the cases that the
+    checkpoint was trained or validated on.
+
+    A file of examples may also be a JSON object with the list `cases`, or a table with semicolons
+    or a title. A program reads the end of its input as zeros, so examples that differ only in those
+    must agree. Repeats count once, and not every output may be empty.
+
     Args:
         task: The name of a built-in task such as reverse, or `file` for your own examples.
         task_cycle: In place of `task`, a list of tasks from which `run` picks one.
@@ -50,9 +61,9 @@ class BfData(TaskDataModule):
         max_items: The greatest such length, or n. The task has defaults for both.
         cases_seed: This seed, and not the run's, draws the cases or picks those held out.
         fresh_cases: Whether each round is rewarded on newly drawn cases: as many as
-            `train_cases`, or one of each length.
-        length: The most ops that a program has.
-        max_program_steps: A program that takes this many steps on a case fails.
+            `train_cases`, or one of each length. Success also needs the fixed cases.
+        length: The most ops that a program has, up to 1,000.
+        max_program_steps: A program that takes this many steps on a case fails. Up to a million.
         correct_syntax: Whether an unmatched brace fails a program. Otherwise it does nothing.
         correct_bonus: The reward for each exactly right case, beside the 1 for its closeness.
         length_bonus: A second such reward. With `simplify`, it falls to 0 as a program grows.

@@ -31,6 +31,10 @@ class BirdData(ImageData):
     A training task is a class. An evaluated one is four pictures of a class and a query, which is
     a fifth or one of another class of that split. Its description is a caption of the first.
 
+    The sorted classes are shuffled as in the original, and `cub_missing` is left out. The pickle
+    may be of Python 2 or 3, and may hold only arrays of numbers. The stand-in has 200 classes of 60
+    birds, each a profile of five parts.
+
     Args:
         root: The folder of `captions.tsv` and `CUB_feature_dict.pkl`. Without it, a generated
             stand-in is used, whose scores tell nothing about CUB.

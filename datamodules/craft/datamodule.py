@@ -31,6 +31,19 @@ class SketchData(TaskDataModule):
     A task is a sketch and a layout. Training's layouts are endless, and no splits share one. The
     score is the share of episodes that reach their goal, with all sketches weighing alike.
 
+    Craft has each workshop and four of each primitive. Gold lies behind water and a gem behind
+    stone, if the goal needs it. A move always turns the agent, and any thing blocks it. The
+    features are the kinds in a 5 by 5 window and in the blocks of a 25 by 25 one, the inventory and
+    the direction. Extended Craft has rocks, 18 recipes and 1,586 features.
+
+    The maze's primitives are its goals. Half of its doors are locked, with the key in the room
+    before. Its features say how near the room's locked doors, open doors and keys are on each side.
+    It refuses `size` and `recipe_order`.
+
+    An observation is [2, M]: the places of the features that are not 0, and their values. As
+    privileged information, an actor may declare the labels `goal`, `sketch`, `meanings` (what each
+    symbol stands for) and `scene` (the whole state).
+
     Args:
         world: The world sets the rules, and the files that are read unless you name others.
         recipes: The path of your own recipes.yaml.

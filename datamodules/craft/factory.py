@@ -26,6 +26,8 @@ class SketchGymEnv(gymnasium.Env[Info, Any]):
     An observation is the dense `features` and the number of the `task`. `reset` takes the options
     `task` (its name or its goal) and `difficulty`; without them, it draws a training task.
 
+    Difficulties 1, 2 and 3 are the file's first four tasks, the next four, and the rest.
+
     Args:
         world: Its name, or one that has been read.
         task: The one that a reset without options gives.
@@ -88,6 +90,9 @@ class SketchGymEnv(gymnasium.Env[Info, Any]):
 
 class EnvironmentFactory:
     """Makes Gymnasium environments that each keep one task and one layout, which `reset` replays.
+
+    `EnvironmentFactory("extended").sample("axe")` makes one. With no task, `sample` draws one, of a
+    `difficulty` if given: 1 for the file's first four tasks, 2 for the next four, 3 for the rest.
 
     Args:
         world: The name of the world.

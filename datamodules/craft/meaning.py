@@ -1,4 +1,9 @@
-"""Whether a sketch can reach its goal, going by what its symbols usually stand for."""
+"""Whether a sketch can reach its goal, going by what its symbols usually stand for.
+
+`get_X`, `use_X`, `make_X` and `do[X]` pick up the primitive X, or use the workshop X or the one
+where X is made. Such an X must exist. With any other symbol, or with a single one that names the
+goal, the check is only that some play can reach the goal.
+"""
 
 from collections import Counter, deque
 

@@ -23,6 +23,9 @@ class DescribedData(FingerprintedData):
 
     A task's id says which it is. Its seed picks one episode of it, and training draws new seeds.
 
+    A file's tasks count as seen by their content: a rule by its expression or its pairs, a
+    ShapeWorld task by its scenes, a bird by its class's features, and a hunt by any of its maps.
+
     Args:
         train_tasks: The number of training tasks to generate, or the most to read from files.
         valid_tasks: The number of validation tasks to generate, or the most to read.

@@ -21,6 +21,9 @@ class MinicraftData(GridData):
     """L3's Minicraft. A task is one of 25 goals, on new layouts: 15 train, 3 validate and 7 test.
 
     A description lists the ingredients. The score is the share of episodes that reach the goal.
+
+    The actions are up, down, left, right, take what is faced, and craft the first affordable
+    recipe. A layout has one of each raw item, and items block.
     """
 
     world, usual = MinicraftEnv, (15, 3, 14)

@@ -48,6 +48,10 @@ class NavigationData(GridData):
     A training task has one map, and an evaluated one has 20. Maps are turned at random, and no
     splits share one. The score is the mean return.
 
+    The actions are up, left, down, right and dig. An observation is a coarse and a fine window
+    around the agent. Every sixth training map of a root validates. An instruction on the others
+    becomes a template if it names only a landmark on or beside the goal, and occurs twice.
+
     Args:
         root: The folder of `local_maps.jsonl` and `local_annotations.jsonl`. Without it, maps and
             instructions are generated.

@@ -27,11 +27,17 @@ _FOLDERS: dict[Split, str] = {"train": "train", "valid": "val", "test": "test"}
 class ShapeData(ImageData):
     """L3's ShapeWorld. A task is a caption, four scenes in which it is true, and a query.
 
+    Generated shapes are of eight kinds in seven colours, and no two captions mean the same.
+    Training has 9,000 fixed tasks. A relation holds for a pair whose centres differ by 4 pixels or
+    more in its direction, and by no more across it. It fails if no pair lies even slightly that
+    way. No scene in between is used.
+
     Args:
         root: The folder of `train`, `val` and `test`. Without it, the tasks are generated.
         stored_features: Whether to read the files of features there, in place of the pixels.
         captions: Evaluation is on unseen captions, or on training's (`val_same` and `test_same`).
-        negatives: A generated false query is any scene, or one that has both things named.
+        negatives: A generated false query is any scene, or one that has both things named where
+            that can be. A `root` rules this option out.
     """
 
     usual = 9000, 500, 4000

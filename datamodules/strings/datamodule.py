@@ -38,13 +38,18 @@ class StringData(PuzzleData):
 
     The score is the share of queries that are answered exactly.
 
+    Training draws a task's examples anew each time. In a corpus, `hints_aug` and `hint` may each
+    hold one hint or several. Only some tens of thousands of rules change enough words, so each
+    further one takes longer to generate.
+
     Args:
         root: The folder of `corpus.json`. Without it, rules and words are generated.
         hints: The descriptions are natural language, the rule's characters, or absent.
         examples: The number of pairs that an agent is shown.
         train_queries: The number of further pairs in a training episode.
         swapped: The share of training episodes in which a consonant that the description names
-            trades places, in the words too, with one that no training rule has.
+            trades places, in the words too, with one that no training rule has. It needs a
+            record's `re`, and does nothing to generated rules.
     """
 
     usual = 3000, 500, 500

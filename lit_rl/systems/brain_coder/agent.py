@@ -26,6 +26,10 @@ class PolicyCoder(Coder, GradientAgent):
 
     See Abolafia et al. (2018): https://arxiv.org/abs/1801.03526
 
+    The loss is 64 * (policy_weight * REINFORCE - entropy_weight * entropy) + queue_weight * the
+    queue's negative log-likelihood, each summed over a program's ops. A long output scores far
+    below an endless loop, so REINFORCE alone is rewarded at first for looping.
+
     Args:
         spec: The datamodule's spec, with the language's tokens and the programs' length.
         policy_weight: The weight of the REINFORCE loss. At 0, only PQT is left.
@@ -37,6 +41,7 @@ class PolicyCoder(Coder, GradientAgent):
         baseline: REINFORCE's baseline is a moving average for each position, or a second LSTM.
         baseline_decay: The decay of that moving average, for each program.
         replayed: The number of earlier programs added to each batch, with importance weights.
+            They cost no budget. It needs a positive `policy_weight`, and no `patience`.
         replay_temperature: The temperature of the softmax over rewards that draws them.
         replay_capacity: They are drawn from this many of the newest distinct programs.
         embedding: The size of a token's embedding.

@@ -18,6 +18,9 @@ class ArchiveCoder(UniformCoder):
     Long programs, which earn reward by special cases, cannot crowd out the short ones. Of programs
     with one length and one reward only the newest stays. Nothing here knows what a token does.
 
+    Keeping the newest keeps behaviours diverse, and lets code drift. An edit inserts, deletes or
+    replaces up to four ops, or splices. Programs may always end early.
+
     Args:
         spec: The datamodule's spec, with the language's tokens and the programs' length.
         per_length: The number kept of each length. The n-th best breeds 1/n as often as the best.

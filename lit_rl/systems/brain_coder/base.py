@@ -24,15 +24,21 @@ class Coder(Agent):
 
     A subclass gives `propose`, and calls `note` in each update.
 
+    The best is a correct one first, then by reward, then the shortest. `--init_from` scores a
+    checkpoint's best program afresh, so it may be of another task. The search learners' checkpoints
+    fit each other; from `PolicyCoder` to those, pass the program by `start_from`.
+
     Args:
         spec: The datamodule's spec, with the language's tokens and the programs' length.
         stop_on_success: Whether to stop once a program is correct on all training cases. By
             default it stops, unless the data is set to simplify.
         polish: The number of programs to try before that stop, counted from the last shorter
             correct one. Short programs generalise more often.
-        patience: If given, the learner restarts after this many programs without progress.
+        patience: If given, the learner restarts after this many programs without a gain of 0.005
+            in reward.
         variable_length: Whether programs may end early. `start_from` and simplifying imply it.
-        start_from: A program to try first. Results declare it as privileged information.
+        start_from: A program to try first. Results declare it as privileged information. All but
+            ops is ignored, so `x[-]` keeps YAML from reading `[-]` as a list.
     """
 
     watched = ("train/best_reward", "val/accuracy")

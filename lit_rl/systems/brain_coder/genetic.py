@@ -18,6 +18,9 @@ class GeneticCoder(UniformCoder):
 
     A round is a generation, so the population's size is `collector.episodes`.
 
+    Parents are drawn in proportion to max(reward, 0) + 0.05. A mutation is an insertion, a
+    deletion, a rotation or a replacement.
+
     Args:
         spec: The datamodule's spec, with the language's tokens and the programs' length.
         crossover: The probability that a pair of parents swap their tails.

@@ -55,6 +55,10 @@ class LatentLanguage(ManualAgent):
     A new task has no description, so the agent samples some and keeps the one that fits best.
     See Andreas, Klein and Levine (2018): https://arxiv.org/abs/1711.00482
 
+    The first candidate is greedy, and the earliest of the best wins. Our encoder and interpreter
+    are `LetterEncoder` and `LetterEditor` for strings, `ImageEncoder` and `ImageClassifier` for
+    images, and `NoExamples` and `AttendingFollower` for control.
+
     Args:
         spec: The datamodule's spec, with its vocabulary and sizes.
         interpreter: The network that solves a task, given its concept. If it is None, ours for

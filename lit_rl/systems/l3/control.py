@@ -40,6 +40,9 @@ class LatentLanguageControl(LatentLanguage):
     fine-tunes a copy of that policy. The score is the mean return of further episodes.
     See Andreas, Klein and Levine (2018): https://arxiv.org/abs/1711.00482
 
+    It learns from a round at a time, and takes no `batch_size`, `capacity`, `prior_weight` or
+    `tuning_steps`.
+
     Args:
         spec: The datamodule's spec, with its vocabulary and layout.
         tuner: The policy gradient that fine-tunes, such as `Reinforce`. It is given the spec and

@@ -35,7 +35,9 @@ class ModularActorCritic(GradientAgent):
         entropy_weight: The weight of the entropy bonus, as a number or a schedule.
         keep_stops_rare: Whether the bonus draws a policy towards its initial probabilities, where
             STOP is rare. Under uniform ones it stops before it can find anything.
-        balance: Whether to normalise advantages for each task, so that rare rewards count.
+        balance: Whether to normalise advantages for each task, so that rare rewards count. A task
+            that earns nothing then gives the entropy bonus only to its new sub-policy. Under DDP
+            it follows the first rank's curriculum.
         value_weight: The weight of the critic's loss.
         test_temperature: The softmax temperature in evaluation, where actions are sampled too.
         optimizer: The optimiser's name or class.

@@ -20,6 +20,8 @@ from lit_rl.systems.sketches.types import SketchSpec
 class SubPolicySettings:
     """Each network has one hidden layer, and chooses among the world's actions and STOP.
 
+    A symbol with an argument, such as `do[wood]`, shares its network with the others of that name.
+
     Args:
         one_for_each: There is a network for each `symbol`, for each `task` (the independent
             baseline), or one for `all` that reads the whole sketch (the joint baseline).

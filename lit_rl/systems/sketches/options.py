@@ -24,6 +24,8 @@ class TrainedSubPolicies(Options):
 
     The master's checkpoints hold the sub-policies, so they do not need that file again.
 
+    An option's number is its place in the results' `conditions.stages.options.symbols`.
+
     Args:
         spec: The datamodule's spec, with the world's features and tasks.
         ckpt_path: The checkpoint of a `ModularActorCritic`, as a file or zoo:NAME.

@@ -26,6 +26,8 @@ class LetterEditor(Interpreter):
     A concept is a summary and a few registers, each a distribution over the letters. What the
     registers hold, where they are looked for and when they are written is all learned.
 
+    A word's likelihood sums over all of its alignments.
+
     Args:
         spec: The datamodule's spec, with the alphabet and the vocabulary.
         context: The width of the encoder's output.
