@@ -1,4 +1,8 @@
-"""Makes Lightning's notices, errors and exits those of our command line."""
+"""Makes Lightning's notices, errors and exits those of our command line.
+
+One line and status 2 also follow an `OSError`, `StopIteration` or `exit()` in a user's environment,
+and a `ValueError` or `TypeError` in a user's constructor.
+"""
 
 import argparse
 import gc

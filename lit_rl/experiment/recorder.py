@@ -1,4 +1,8 @@
-"""Keeps `config.yaml` and `run.json` of a training run."""
+"""Keeps `config.yaml` and `run.json` of a training run.
+
+`run.json` also holds the run's `id`, `help`, `training_help`, `changes` and `stages`. The `state`
+of a killed run stays `started`.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress

@@ -47,6 +47,9 @@ def build(config: str | Path, options: Mapping[str, Any] | None = None) -> "Expe
     """Build a shipped config or a YAML file. `options` are the command line's, without dashes.
 
     `build("cooking/quick", {"trainer.max_epochs": 2, "model.graph_updater": FullGraph})`
+
+    Give an object as its class, or as `{"class_path": EarlyStopping, "init_args": {...}}`. A
+    checkpoint that names a class of a notebook opens only where that class is defined.
     """
     return Experiment(["--config", str(config), *to_arguments(options)])
 
@@ -106,7 +109,15 @@ class Experiment:
         torch.set_num_threads(cli.config["threads"])
 
     def fit(self) -> None:
-        """Train, or resume. Afterwards `agent` has the weights of `best.ckpt`."""
+        """Train, or resume. Afterwards `agent` has the weights of `best.ckpt`.
+
+        With `init_from`, parts that the checkpoint lacks start untrained, with a warning; `null`
+        undoes a config's `init_from`. `last.ckpt` is first written before the first update. A run
+        that `max_steps` or `max_time` stops in mid-epoch is validated there, and resumes exactly.
+
+        A resume in another `run_dir` takes `best.ckpt` along. One with other validation data
+        chooses it afresh, and keeps the earlier one as `best.1.ckpt`.
+        """
         self._check_fit()
         remember(self.agent.config)
         agent, settings, resume_from = self.agent, self._settings, self._resume_from

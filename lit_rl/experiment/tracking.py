@@ -30,13 +30,18 @@ def first_run_id(run_dir: Path) -> str | None:
 class WandbOptions:
     """Where metrics go, besides metrics.csv.
 
+    Training is one wandb run, with the whole config, and each evaluation is another. Their files
+    stay in the run's folder; only an online run uses wandb's cache. A resume continues its run,
+    unless it goes on in another folder with other options. Offline, each resume adds a folder with
+    the same id: sync them oldest first.
+
     Args:
         mode: By default $WANDB_MODE; or else online under `wandb agent`, and offline elsewhere.
             Online needs `wandb login` first.
         project: By default $WANDB_PROJECT, or else lit-rl.
         entity: The team or user.
         name: By default $WANDB_NAME, or else the name of the run's folder.
-        log_checkpoint: After training, log `best.ckpt` as an artifact of type `model`.
+        log_checkpoint: After training, log `best.ckpt` as the artifact `model-<run id>:best`.
     """
 
     def __init__(

@@ -30,6 +30,11 @@ _METHOD = (
 class Report:
     """The scores and learning curves of runs. Print it, write it, or let a notebook show it.
 
+    Options that only concern logging set no rows apart. A curve begins afresh after a resume with
+    other data, and its CPU axis includes earlier stages. Tested runs on trials also get a plot of
+    each episode's return. Runs of 0.1.0 did not record what a resume changed, nor the count of
+    their validation tasks, which is `?` until `lit-rl validate` is run in their folder.
+
     Args:
         paths: Run folders, or folders with runs anywhere below them.
         metric: The metric to compare, such as `score` or `won`, without `val/` or `test/`.

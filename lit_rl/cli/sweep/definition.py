@@ -1,4 +1,9 @@
-"""Reading a sweep file. Of its `command`, only the arguments of `lit-rl fit` are ever used."""
+"""Reading a sweep file. Of its `command`, only the arguments of `lit-rl fit` are ever used.
+
+Every `${args...}` macro passes the parameters as options, and `${envvar:NAME}` must be set. The
+file may list `seed_everything` as a parameter, in the place of `--seeds`. Options and `WANDB_`
+variables win over its `project`, `entity` and `name`.
+"""
 
 import json
 import os

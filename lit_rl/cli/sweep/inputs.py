@@ -1,4 +1,7 @@
-"""Checksums of the files that a trial reads, so that an edit to one makes a new trial."""
+"""Checksums of the files that a trial reads, so that an edit to one makes a new trial.
+
+The earlier trials count again if the edit is undone. A config's comments do not count.
+"""
 
 import hashlib
 import json

@@ -1,4 +1,8 @@
-"""A sweep's metric: which way is better, whether its target is met, and which setting won."""
+"""A sweep's metric: which way is better, whether its target is met, and which setting won.
+
+No best is named if the goal is unknown, and none overall among settings that differ in their
+validation tasks or conditions.
+"""
 
 import math
 import re

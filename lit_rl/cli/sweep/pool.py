@@ -1,4 +1,8 @@
-"""The processes that train a sweep's trials."""
+"""The processes that train a sweep's trials.
+
+Killing the sweep also makes them save and stop; under `nohup` a closed terminal does not. A trial
+that another process is running is left alone.
+"""
 
 import multiprocessing
 import os

@@ -1,4 +1,9 @@
-"""The values of a sweep's parameters, by the rules of wandb's sweep files."""
+"""The values of a sweep's parameters, by the rules of wandb's sweep files.
+
+A grid goes in the file's order, and steps through `q_uniform` from `min` to short of `max`. Draws
+are rounded to four digits, or more in a narrow range. They stay between `min` and `max`, where
+wandb's quantised ones may not.
+"""
 
 import math
 from collections.abc import Callable, Mapping, Sequence

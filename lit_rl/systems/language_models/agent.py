@@ -16,6 +16,8 @@ from lit_rl.systems.text.graph_updater import Belief, GraphUpdater
 class PromptedAgent(ReferenceAgent):
     """Evaluates a language model whose prompts hold a belief graph, in their field `belief`.
 
+    A graph reads as its triples, and a `MentionGraph` as the sentences that it holds.
+
     Args:
         policy: The language model, with its prompts.
         graph_updater: The class, or function of the spec, that keeps the belief graph. One that

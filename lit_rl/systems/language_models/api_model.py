@@ -24,7 +24,9 @@ class ApiModel(Recorded):
 
     It contacts `base_url` alone, and follows no redirect. Each reply is cached as it arrives, so
     an evaluation that was broken off pays for no call twice. A finished one drops its replies,
-    since the server may later have other weights under the same name.
+    since the server may later have other weights under the same name. A reply is known by the
+    address, the name, the request's fields and the prompt, which is sent as one user message. A
+    proxy that the environment sets is used only for a server on another machine.
 
     Args:
         name: The model's name on that server.

@@ -24,7 +24,9 @@ class HubGenerator(WritingGenerator):
     """A causal or encoder-decoder Hugging Face model that writes each command, and is fine-tuned.
 
     Every step has a prompt of its own, as in GiGPO (https://arxiv.org/abs/2505.10978). Checkpoints
-    hold what it learns, and the base model's name and revision.
+    hold what it learns, and the base model's name and revision, and refuse a base with other
+    weights. The model's dropout and its own generation settings are off. Admissible commands that
+    its tokenizer cannot tell apart are refused.
 
     Args:
         name: The model's name on the hub, or a folder. It needs safetensors; no remote code is run.

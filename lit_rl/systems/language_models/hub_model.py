@@ -21,6 +21,7 @@ class HubModel(Recorded, Pretrained):
 
     It decodes greedily, and a chat model gets the prompt as one user message. A prompt that is too
     long loses text from its start, but keeps its special tokens and a short first paragraph.
+    Transcripts keep the uncut prompt.
 
     Args:
         name: The model's name on the hub, or a folder. It needs safetensors; no remote code is run.
