@@ -11,6 +11,8 @@ model:
   init_args:
     baseline:
       class_path: lit_rl.modules.ValueHead
+      # With a low lambda the advantages lean on the baseline, and time alone explains most of a
+      # trial's return. Without by_step, the baseline's errors drown what an action changed.
       init_args: {by_step: true}
     gae_lambda: 0.3
     passes: 1

@@ -130,7 +130,8 @@ class TrialData(_FamilyData):
     Args:
         family: `Bandits`, `TabularMdps`, `PointNavigation`, `HalfCheetahSpeed`, `SampledTasks`, or
             your own `Family`.
-        episodes: The number of episodes in a trial. For bandits, they are pulls.
+        episodes: The number of episodes in a trial. For bandits, they are pulls. A test may use
+            another number than training did.
         feedback: Whether inputs hold the previous action and reward.
         clock: Whether inputs hold the time within the trial and the episode.
         valid_tasks: The number of trials that choose the best checkpoint.

@@ -156,6 +156,8 @@ class SampledTasks(GymFamily):
 class HalfCheetahSpeed(GymFamily):
     """Run at an unseen speed, which is uniform in 0 to 2. It needs the mujoco extra.
 
+    The reward is minus the error in speed, less 0.05 times the squared action.
+
     Args:
         horizon: The steps of an episode.
     """

@@ -47,6 +47,10 @@ class ImrcData(QuestionData):
 
     The task is iMRC (Yuan et al., 2020): https://arxiv.org/abs/1908.10449
 
+    The paper's split of SQuAD 1.1 trains on 419 articles (82,441 questions) and validates on the
+    last 23 (5,158). Files may be gzipped, and are tokenised once into `imrc/` in the cache folder.
+    A task of your own files gets another id when its question, passage or answers change.
+
     Args:
         dataset: SQuAD 1.1 (squad) or 2.0 (squad2), downloaded on first use unless `root` holds it;
             or a small built-in set of invented passages.

@@ -47,6 +47,8 @@ class Search:
 
     `NO_ANSWER` declines, which is right if the question has no true answer.
 
+    A sentence that is already in the memory is neither added nor moved.
+
     >>> from lit_rl.datamodules.imrc.records import Document
     >>> document = Document.of("It rained. A boat sank.")
     >>> search = Search(PassageQuestion("", "What sank?", document), Rules())

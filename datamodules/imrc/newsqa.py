@@ -1,4 +1,12 @@
-"""NewsQA (Trischler et al., 2017): its CSV files and its JSON, each as records of Hugging Face."""
+"""NewsQA (Trischler et al., 2017): its CSV files and its JSON, each as records of Hugging Face.
+
+The true answer is the consensus. In the JSON it is `consensus`, and each split takes the stories of
+its `type`, unless the file has only one type. The combined CSV marks no splits; its answer is the
+choice of at least half of `validated_answers`, or with none the workers' commonest selection. As in
+the makers' code, `is_question_bad` only names the reason where that gives no span, and
+`is_answer_absent` is ignored. A tokenised CSV has `answer_token_ranges`, with -1:-1 for none; of
+several ranges, the best match counts.
+"""
 
 import csv
 import json

@@ -1,4 +1,9 @@
-"""Documents and the questions about them."""
+"""Documents and the questions about them.
+
+A sentence ends at `.`, `?`, `!` or their like in other scripts, at a blank line, before a list's
+item, or after 150 tokens. Abbreviations and decimals end none. In scripts without spaces, each
+character is a token.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple

@@ -36,6 +36,9 @@ _LEAST_COUNT, _MOST_WORDS, _MOST_EVERYDAY_WORDS = 5, 2000, 4000
 class TableData(QuestionData):
     """Questions about tables, with their answers and no programs.
 
+    `table`, `decimal`, `dates` and `encoding` are refused without questions of your own. A task of
+    your own files gets another id when its question, table or answer changes.
+
     Args:
         dataset: WikiTableQuestions (wtq) or WikiSQL, downloaded on first use unless `root` holds
             it; or a small built-in set of invented tables.
@@ -160,7 +163,11 @@ class TableData(QuestionData):
         return [digest(question.text, name) for name in names]
 
     def seen_among(self, tasks: Iterable[Task], seen: Collection[str]) -> set[str]:
-        """Training files that are still there tell which tables the ids of format 1 stand for."""
+        """Training files that are still there tell which tables the ids of format 1 stand for.
+
+        Format 1 holds only hashes of each question with its table's name, so it takes the same
+        question on any table of that name as seen.
+        """
         known = set(seen)
         if any("#" not in str(each) for each in seen):
             with suppress(UserError), warnings.catch_warnings(action="ignore"):

@@ -1,4 +1,8 @@
-"""The programming environment: an episode writes one program."""
+"""The programming environment: an episode writes one program.
+
+In `systematic`, hidden tokens follow the `visible` ones, so that training sees the choices that a
+test does. Once all of a question's programs have been written, it starts again.
+"""
 
 import operator
 from collections.abc import Callable, Collection, Mapping, Sequence

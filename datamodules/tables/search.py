@@ -3,6 +3,9 @@
 Work is shared between chains that reach the same rows. A step that changes nothing is dropped,
 filters come first and in the question's order, and no word of the question is used twice.
 The `everyday` dialect also has filters that keep all rows or none, where the question suits them.
+
+A depth stops at 2,000 chains, or fewer in a table of over 10,000 rows. Past 30 columns, it keeps to
+the first few and those that the question names.
 """
 
 from collections.abc import Iterable, Iterator

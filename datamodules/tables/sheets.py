@@ -1,4 +1,8 @@
-"""A user's CSV, TSV or xlsx file, as a header and rows of text."""
+"""A user's CSV, TSV or xlsx file, as a header and rows of text.
+
+Cells may be separated by commas, semicolons, tabs or `|`. Cells that are merged downwards give
+their value to each row.
+"""
 
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path

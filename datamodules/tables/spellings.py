@@ -1,4 +1,8 @@
-"""Gives the numbers and dates of a user's table one spelling: 1234.5 and 2001-04-03."""
+"""Gives the numbers and dates of a user's table one spelling: 1234.5 and 2001-04-03.
+
+A year of two digits is from 1969 to 2068, and 1:00 PM becomes 13:00. A time of day orders dates,
+whatever its zone.
+"""
 
 import re
 from collections.abc import Callable, Sequence

@@ -1,4 +1,7 @@
-"""Gives each column of a user's table one magnitude and one unit, so that its cells compare."""
+"""Gives each column of a user's table one magnitude and one unit, so that its cells compare.
+
+A question's `2 hours` or `1B` is read in the unit of a header such as `Time (min)` or `Sales (M)`.
+"""
 
 import re
 from collections import defaultdict

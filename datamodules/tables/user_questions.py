@@ -1,4 +1,9 @@
-"""A user's own tables, and questions about them."""
+"""A user's own tables, and questions about them.
+
+In a sheet of questions, a line that looks like a total or a footnote, and has no cell that ends in
+`?`, is left out and counted. A prediction with a true answer is always scored, and has a `reason`
+where `ask` would have declined.
+"""
 
 import ast
 import re

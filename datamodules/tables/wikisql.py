@@ -1,4 +1,10 @@
-"""WikiSQL (https://arxiv.org/abs/1709.00103). Its queries only serve to give the true answers."""
+"""WikiSQL (https://arxiv.org/abs/1709.00103). Its queries only serve to give the true answers.
+
+A folder holds train.jsonl, train.tables.jsonl and so on. Answers must match in order. Two
+conditions on one column each keep their value, as in SQL. The official engine gives both the last
+value, so its answer can differ; the 56,317 training queries behind the recorded results include no
+such query.
+"""
 
 import operator
 import zlib

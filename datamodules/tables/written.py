@@ -1,6 +1,7 @@
 """Everyday questions about invented tables, model-written one by one, and model-labelled.
 
 A line of written.jsonl is a table. Each of its questions is a text, an answer and an outline.
+Each was written with a query that gave its answer. A sixth have no answer.
 """
 
 import json

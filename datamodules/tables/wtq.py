@@ -1,4 +1,9 @@
-"""WikiTableQuestions (https://arxiv.org/abs/1508.00305), in its official layout."""
+"""WikiTableQuestions (https://arxiv.org/abs/1508.00305), in its official layout.
+
+Answers are matched as its evaluator does, with `targetCanon` from `tagged/data/`. Without that
+file, canonical forms are found by rule. On `pristine-seen-tables` the rules differ from the
+official forms for 12 of 3,537 answers.
+"""
 
 import csv
 import io

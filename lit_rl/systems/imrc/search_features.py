@@ -2,6 +2,10 @@
 
 No word has an embedding here, apart from the two that ask. A word counts by how rare it is, how it
 is written and where it was seen, so what is learned carries over to any subject.
+
+A sentence is described by the words and word pairs that it shares with the question, whole or by
+their first five letters, and by cues: numbers, years, capitals, a leading pronoun, and short lists
+of words for reasons and for naming.
 """
 
 import struct

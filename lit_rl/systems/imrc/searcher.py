@@ -28,11 +28,15 @@ class DocumentSearcher(CommandGenerator):
     The ratings, with one more for all that is unread, make a belief about where the answer is. They
     are learned from the reward alone.
 
+    It is told neither its place nor the document's length, and values `ctrl+f` for at most 24
+    words. With a graph, sentences that share rare words inform each other's ratings.
+
     Args:
         width: Features of a sentence and of a command.
         rainbow: Dueling, noisy and categorical values.
         consults: The answerer rates each sentence that comes up, and that is one more cue. It may
-            then only explore, or go back to the best rated sentence and stop there.
+            then only explore (for 15 steps), or go back to the best rated sentence and stop there.
+            The answerer learns from an episode's last observation and its best rated other one.
     """
 
     requires = (DocumentSpec,)

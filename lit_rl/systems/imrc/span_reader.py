@@ -33,6 +33,9 @@ class SpanReader(Answerer):
     A token is its word, its last letters, its shape, and whether the other text has it too. Those
     last three are all that a rare word has, and they are enough to match names.
 
+    A span has at most 20 tokens, within one sentence. It learns from final memories that hold a
+    true answer.
+
     Args:
         width: Features of a token.
         vocabulary: How many of the commonest words have an embedding.

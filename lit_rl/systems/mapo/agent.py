@@ -34,6 +34,10 @@ class ProgramWriter(GradientAgent):
     It keeps a memory of each training question's rewarded programs, as in Memory Augmented Policy
     Optimization (MAPO; Liang et al., 2018): https://arxiv.org/abs/1807.02322
 
+    Beyond the paper's decoder, each key attends to the question, and it tracks the words that the
+    program has yet to account for. The set of explored programs grows with `explorations`, and is
+    saved in last.ckpt.
+
     Args:
         objective: Maximum marginal likelihood (mml), mapo, hard_em, iterative maximum likelihood
             (iml) or reinforce. `mapo` and `reinforce` also learn from on-policy samples.

@@ -43,7 +43,8 @@ class ProgramRanker(GradientAgent):
     objectives are those of MAPO (Liang et al., 2018): https://arxiv.org/abs/1807.02322
 
     In the `everyday` dialect it also scores giving no answer, and each validation of a fit
-    calibrates the probability of its answers.
+    calibrates the probability of its answers, if it has 200 questions or more. Giving no answer
+    only takes probability from the programs: a test is always answered.
 
     Args:
         objective: One of `ProgramWriter`'s but reinforce. The right programs are the memory.
