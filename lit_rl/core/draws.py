@@ -41,3 +41,12 @@ def choices(states: Array, rows: Array, weights: Array) -> Array:
                 drawn[at] = option
             left -= weight
     return drawn
+
+
+@compiled()
+def softmax_choices(states: Array, rows: Array, logits: Array) -> Array:
+    """[R], each by the softmax of its row of `logits` [R, A]."""
+    weights = np.empty_like(logits)
+    for at in range(len(rows)):
+        weights[at] = np.exp(logits[at] - logits[at].max())
+    return choices(states, rows, weights)

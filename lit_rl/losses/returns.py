@@ -55,9 +55,9 @@ def generalised_advantages(
     return discounted_returns(errors, mask, gamma * gae_lambda)
 
 
-def masked_mean(values: Tensor, mask: Tensor) -> Tensor:
-    """Return the scalar mean of `values` where `mask`, of the same shape, is true."""
-    return values.where(mask, 0).sum() / mask.sum()
+def masked_mean(values: Tensor, mask: Tensor | None) -> Tensor:
+    """Return the scalar mean of `values` where `mask`, of the same shape, is true or None."""
+    return values.mean() if mask is None else values.where(mask, 0).sum() / mask.sum()
 
 
 def standardised(values: Tensor, mask: Tensor) -> Tensor:

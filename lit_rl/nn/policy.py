@@ -39,9 +39,9 @@ class Evaluation(NamedTuple):
 
     log_probs: Tensor
     """[B, T] of the actions that were taken."""
-    entropy: Tensor
-    """[B, T]"""
-    distribution: Distribution
+    entropy: Callable[[], Tensor]
+    """[B, T]. It and `distribution` are worked out only for a learner that calls them."""
+    distribution: Callable[[], Distribution]
     """Over the actions of each step, for exact divergences."""
     inputs: Tensor
     """[B, T, D] the states as vectors, for a baseline with a separate network."""

@@ -14,6 +14,7 @@ from lit_rl.core.records import Spec
 from lit_rl.nn.recurrent import gru_states
 
 Activation = Literal["tanh", "relu"]
+_FEW_INPUTS = 2**13
 
 
 class Outputs(NamedTuple):
@@ -33,6 +34,11 @@ class PolicyNetwork(nn.Module):
     def forward(self, inputs: Tensor) -> Outputs:
         """Read `inputs` [B, T, D] from an empty memory. No step may depend on later ones."""
         raise NotImplementedError
+
+    def encode(self, inputs: Tensor) -> Tensor:
+        """Return the features [B, T, F] alone, for a value function."""
+        outputs: Outputs = self(inputs)
+        return outputs.features
 
     def memory(self, count: int) -> Any:
         """Return an empty memory for that many rows."""
@@ -63,7 +69,10 @@ class Mlp(PolicyNetwork):
     def forward(self, inputs: Tensor) -> Outputs:
         features = self._features(inputs.flatten(0, -2))  # Or each layer would reshape twice.
         actions, rows = self.head(features), inputs.shape[:-1]
-        return Outputs(torch.unflatten(actions, 0, rows), torch.unflatten(features, 0, rows))
+        return Outputs(actions.view(*rows, -1), features.view(*rows, -1))
+
+    def encode(self, inputs: Tensor) -> Tensor:
+        return self._features(inputs.flatten(0, -2)).view(*inputs.shape[:-1], -1)
 
     def step(self, inputs: Tensor, memory: Any, rows: Tensor) -> Tensor:
         return self.head.forward(self._features(inputs))
@@ -115,9 +124,11 @@ class Gru(PolicyNetwork):
 
 
 class _NarrowLinear(nn.Linear):
-    """For a few outputs, the transposed product is three times as fast on the CPU."""
+    """For a few outputs and many rows, the transposed product is thrice as fast on the CPU."""
 
     def forward(self, inputs: Tensor) -> Tensor:
+        if inputs.numel() <= _FEW_INPUTS:
+            return super().forward(inputs)
         flat = inputs.reshape(-1, self.in_features)
         outputs = torch.addmm(self.bias[:, None], self.weight, flat.T).T
         return outputs.reshape(*inputs.shape[:-1], self.out_features).contiguous()

@@ -33,23 +33,25 @@ class PPO(OnPolicyAgent):
         self.passes, self.minibatch_size, self.clip = passes, minibatch_size, clip
 
     def improve(self, steps: Steps) -> None:
-        entropy_weight = self.entropy_weight.at(self.progress)
+        entropy_weight, is_padded = self.entropy_weight.at(self.progress), self.is_recurrent
         for batch in self.minibatches(steps, self.passes, self.minibatch_size):
             now = self.policy.evaluate_actions(batch.observations, batch.actions)
-            log_ratios = (now.log_probs - batch.log_probs).where(batch.mask, 0)
+            log_ratios, mask = now.log_probs - batch.log_probs, batch.mask if is_padded else None
+            if mask is not None:
+                log_ratios = log_ratios.where(mask, 0)
             losses = clipped_surrogate_loss(log_ratios, batch.advantages, self.clip)
             if entropy_weight:
-                losses = losses - entropy_weight * now.entropy
-            policy_loss = masked_mean(losses, batch.mask)
+                losses = losses - entropy_weight * now.entropy()
+            policy_loss = masked_mean(losses, mask)
             value_errors = self.baseline.loss(now.inputs, now.features, batch.value_targets)
-            value_loss = masked_mean(value_errors, batch.mask)
-            self.descend(policy_loss + self.value_weight * value_loss)
+            value_loss = masked_mean(value_errors, mask)
+            self.descend(policy_loss.add(value_loss, alpha=self.value_weight))
             self.record(policy_loss=policy_loss, value_loss=value_loss)
 
         log_ratios = log_ratios.detach()  # Of the last minibatch.
         is_clipped = log_ratios.expm1().abs() > self.clip
-        self.record(kl=masked_mean(sampled_kl(log_ratios), batch.mask))
-        self.record(clipped=masked_mean(is_clipped.float(), batch.mask))
+        self.record(kl=masked_mean(sampled_kl(log_ratios), mask))
+        self.record(clipped=masked_mean(is_clipped.float(), mask))
 
 
 class Reinforce(OnPolicyAgent):
@@ -61,7 +63,7 @@ class Reinforce(OnPolicyAgent):
     def improve(self, steps: Steps) -> None:
         now = self.policy.evaluate_actions(steps.observations, steps.actions)
         log_ratios = (now.log_probs - steps.log_probs).where(steps.mask, 0)
-        bonus = self.entropy_weight.at(self.progress) * now.entropy
+        bonus = self.entropy_weight.at(self.progress) * now.entropy()
         policy_loss = masked_mean(surrogate_loss(log_ratios, steps.advantages) - bonus, steps.mask)
         value_errors = self.baseline.loss(now.inputs, now.features, steps.value_targets)
         value_loss = masked_mean(value_errors, steps.mask)

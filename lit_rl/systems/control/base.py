@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import accumulate, pairwise
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -134,6 +135,11 @@ class OnPolicyAgent(ManualAgent):
         self.sample_in_tests, self.return_log = sample_in_tests, ReturnLog()
         self.streams = {"fresh": fresh_stream(Layout.of(spec))}
 
+    @property
+    def is_recurrent(self) -> bool:
+        """Whether it learns from whole, padded trials, and not from shuffled steps."""
+        return self.policy.is_recurrent or self.baseline.is_recurrent
+
     def actor(self, explore: bool) -> Actor:
         return self.policy.actor(explore, sample=explore or self.sample_in_tests)
 
@@ -150,7 +156,7 @@ class OnPolicyAgent(ManualAgent):
         totals = self.baseline.totals_of(inputs, steps.value_targets, steps.mask)
         self.baseline.fit(over_ranks(totals))
         steps = steps._replace(value_targets=self.baseline.rescaled(steps.value_targets))
-        if not (self.policy.is_recurrent or self.baseline.is_recurrent):
+        if not self.is_recurrent:
             steps = steps.select(steps.mask).select((slice(None), None))
         self.improve(steps)
         self.policy.update_normaliser(trials.inputs[:, :-1][trials.mask], over_ranks)
@@ -165,8 +171,10 @@ class OnPolicyAgent(ManualAgent):
         rows, wanted = np.array(ranks.gathered(self.attached_trainer, local)).T
         count = max(min(round(wanted.mean()), rows.min()), 1)
         for _ in range(epochs):
-            order = torch.randperm(len(steps.mask)).to(self.device)
-            yield from map(steps.select, order.tensor_split(count))
+            order = torch.randperm(len(steps.mask))
+            shuffled = steps.select(order.to(self.device))
+            ends = accumulate(map(len, order.tensor_split(count)), initial=0)
+            yield from (shuffled.select(slice(*span)) for span in pairwise(ends))
 
     @torch.no_grad()
     def _with_advantages(self, trials: Trials) -> tuple[Steps, Tensor]:
@@ -184,7 +192,7 @@ class OnPolicyAgent(ManualAgent):
         if self.standardise:
             advantages = standardised(advantages, mask)
 
-        logged = values, returns, played.entropy[:, :-1], mask
+        logged = values, returns, played.entropy()[:, :-1], mask
         estimates, earned, entropies, valid = (tensor.cpu().numpy() for tensor in logged)
         self.record(explained_variance=explained_variance(estimates, earned, valid))
         self.record(**entropy_figures(entropies, valid))

@@ -94,7 +94,7 @@ class ValueHead(Baseline):
         return (self._standard(inputs, features) - targets).square()
 
     def _standard(self, inputs: Tensor, features: Tensor) -> Tensor:
-        values: Tensor = self.head(features)[..., 0]
+        values: Tensor = self.head(features).squeeze(-1)
         return values
 
     def _moments(self, length: int) -> tuple[Tensor, Tensor]:
@@ -126,7 +126,7 @@ class NeuralBaseline(ValueHead):
         self.network, self.is_recurrent, self.reads_features = body, body.is_recurrent, False
 
     def _standard(self, inputs: Tensor, features: Tensor) -> Tensor:
-        return super()._standard(inputs, self.network(inputs).features)
+        return super()._standard(inputs, self.network.encode(inputs))
 
 
 def _expanded(inputs: Tensor) -> Tensor:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -44,9 +45,12 @@ class VectorPolicy(Policy):
 
     def evaluate_actions(self, observations: Tensor, actions: Tensor) -> Evaluation:
         outputs, features = self.network(observations)
-        distribution = self.distribution(outputs)
-        log_probs = distribution.log_prob(actions)
-        return Evaluation(log_probs, distribution.entropy(), distribution, observations, features)
+        made = partial(self.distribution, outputs)
+        if self.log_deviation is None:  # `Categorical` takes four times the operations.
+            log_probs = outputs.float().log_softmax(-1).gather(-1, actions[..., None]).squeeze(-1)
+        else:
+            log_probs = made().log_prob(actions)
+        return Evaluation(log_probs, lambda: made().entropy(), made, observations, features)
 
     def distribution(self, outputs: Tensor) -> Distribution:
         """Return the distribution that the network's `outputs` [..., A] stand for."""
@@ -77,7 +81,8 @@ class _PolicyActor(VectorActor):
         return self._policy.network.memory(state.count)
 
     def choose(self, state: Playing, rows: Array) -> Array:
-        inputs, places = (torch.from_numpy(x).to(self._device) for x in (state.inputs[rows], rows))
+        inputs = torch.as_tensor(state.inputs.take(rows, 0), device=self._device)
+        places = torch.as_tensor(rows, device=self._device)
         step = self._policy.network.step(self._policy.normalised(inputs), state.memory, places)
         outputs: Array = step.float().cpu().numpy()
         if self._std is not None:
@@ -86,5 +91,4 @@ class _PolicyActor(VectorActor):
             return outputs
         if not self._sample:
             return np.asarray(outputs.argmax(axis=1))
-        weights = np.exp(outputs - outputs.max(axis=1, keepdims=True))
-        return draws.choices(state.randomness, rows, weights)
+        return draws.softmax_choices(state.randomness, rows, outputs)

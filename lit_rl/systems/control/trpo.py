@@ -75,9 +75,9 @@ class TRPO(OnPolicyAgent):
     def _loss_and_kl(self, steps: Steps, played: Distribution) -> tuple[Tensor, Tensor]:
         now = self.policy.evaluate_actions(steps.observations, steps.actions)
         log_ratios = (now.log_probs - steps.log_probs).where(steps.mask, 0)
-        bonus = self.entropy_weight.at(self.progress) * now.entropy
+        bonus = self.entropy_weight.at(self.progress) * now.entropy()
         loss = masked_mean(surrogate_loss(log_ratios, steps.advantages) - bonus, steps.mask)
-        return loss, masked_mean(kl_divergence(played, now.distribution), steps.mask)
+        return loss, masked_mean(kl_divergence(played, now.distribution()), steps.mask)
 
     def _step_policy(self, steps: Steps) -> None:
         played = self._distribution(steps)
@@ -91,7 +91,7 @@ class TRPO(OnPolicyAgent):
 
     @torch.no_grad()
     def _distribution(self, steps: Steps) -> Distribution:
-        return self.policy.evaluate_actions(steps.observations, steps.actions).distribution
+        return self.policy.evaluate_actions(steps.observations, steps.actions).distribution()
 
     def _loss_and_gradient(self, steps: Steps, played: Distribution) -> tuple[float, Tensor]:
         loss = self._loss_and_kl(steps, played)[0]

@@ -168,7 +168,7 @@ class TextPPO(TextPolicyAgent):
         log_ratios = now.log_probs[:, 0] - old["log_prob"]
         policy_loss = clipped_surrogate_loss(log_ratios, old["advantage"], self.clip).mean()
         value_loss = ((now.features[:, 0, 0] - old["target"]) / size).square().mean()
-        entropy, kl = now.entropy.mean(), sampled_kl(log_ratios).mean()
+        entropy, kl = now.entropy().mean(), sampled_kl(log_ratios).mean()
         self.record(value_loss=value_loss, entropy=entropy, kl=kl)
         bonus = self.entropy_weight.at(self.progress) * entropy
         return policy_loss + self.value_weight * value_loss - bonus + self.kl_penalty(now)

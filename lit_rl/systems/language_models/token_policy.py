@@ -80,9 +80,8 @@ class TokenPolicy(Policy):
             now = distribution(tuned.model)
         kl = None if base is None else total((now.probs * (now.logits - base.logits)).sum(dim=2))
         features = values[0][:, None, None]
-        return Evaluation(
-            total(now.log_prob(tokens)), total(now.entropy()), now, features, features, kl
-        )
+        taken = total(now.log_prob(tokens))
+        return Evaluation(taken, lambda: total(now.entropy()), lambda: now, features, features, kl)
 
     def write(self, views: Array, draws: Array | None) -> tuple[Array, Array, Array]:
         """Replies [B, reply], their log-probabilities [B], and the steps' values [B].

@@ -62,7 +62,7 @@ class CommandPolicy(Policy):
         distribution: Any = Independent(each, actions.dim() - 2, validate_args=False)
         log_probs = distribution.log_prob(actions)
         features = _mean_listed(scores.flatten(2))[..., None]
-        return Evaluation(log_probs, distribution.entropy(), distribution, features, features)
+        return Evaluation(log_probs, distribution.entropy, lambda: distribution, features, features)
 
 
 class WritingGenerator(CommandGenerator):

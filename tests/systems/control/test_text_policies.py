@@ -58,7 +58,7 @@ def test_each_step_is_a_softmax_over_its_commands_alone(errands):
         scores = generator(generator.collate(view[None]))[0]
         log_p = scores.log_softmax(0)
         expected = log_p[trials.actions[row, time]], -(log_p.exp() * log_p).sum(), scores.mean()
-        given = found.log_probs[row, time], found.entropy[row, time], found.features[row, time, 0]
+        given = found.log_probs[row, time], found.entropy()[row, time], found.features[row, time, 0]
         torch.testing.assert_close(given, expected)
 
 
@@ -68,7 +68,7 @@ def test_commands_are_drawn_with_the_probabilities_that_the_loss_assumes(errands
     agent.policy.command_generator.head.weight.data *= 4
     trials = played(agent, errands, errands.tasks("valid")[:1] * count, np.arange(count))
     first = agent.policy.evaluate_actions(trials.inputs[:1, :1], trials.actions[:1, :1])
-    assumed = first.distribution.base_dist.probs[0, 0].tolist()
+    assumed = first.distribution().base_dist.probs[0, 0].tolist()
     assert max(assumed) - min(assumed) > 0.15
     drawn = trials.actions[:, 0].bincount(minlength=len(assumed)) / count
     assert drawn.tolist() == pytest.approx(assumed, abs=0.05)

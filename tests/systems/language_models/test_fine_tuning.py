@@ -100,7 +100,7 @@ def test_the_kl_term_is_from_the_base_and_leaves_the_adapter_on(tiny_llama, lora
     agent.command_generator.load_state_dict(fresh.state_dict())
     base = agent.evaluate(steps)
     assert base.kl.abs().max() < 1e-5
-    each = torch.distributions.kl_divergence(moved.distribution, base.distribution)
+    each = torch.distributions.kl_divergence(moved.distribution(), base.distribution())
     written = (steps.columns["action"] != UNLISTED)[:, : each.shape[1]]
     torch.testing.assert_close(moved.kl[:, 0], (each * written).sum(dim=1), atol=1e-4, rtol=0)
 
