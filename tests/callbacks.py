@@ -48,3 +48,14 @@ class NanRewardOnSecondRank(pl.Callback):
     def on_train_epoch_end(self, trainer, agent):
         if trainer.global_rank:
             corridor.Corridor.step = lambda *_: (0, float("nan"), True, False, {"labels": {}})
+
+
+class NanLossOnSecondRank(pl.Callback):
+    def setup(self, trainer, agent, stage):
+        step = agent.training_step
+
+        def spoiled(*arguments):
+            is_due = trainer.global_rank == 1 and agent.progress.updates == 3
+            return step(*arguments) * (float("nan") if is_due else 1)
+
+        agent.training_step = spoiled

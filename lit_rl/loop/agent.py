@@ -52,6 +52,10 @@ class Validation:
     """A checksum of the tasks and conditions. Only scores of one setting can be compared."""
 
 
+def gradient_norm(gradients: list[torch.Tensor]) -> float:
+    return float(torch.linalg.vector_norm(torch.stack(torch._foreach_norm(gradients))))
+
+
 class Agent(Recorded, LightningModule):
     """The LightningModule that every agent derives from.
 
@@ -321,7 +325,20 @@ class Agent(Recorded, LightningModule):
         return means
 
     def on_before_backward(self, loss: torch.Tensor) -> None:
-        require_finite("the loss", *ranks.summed(self.trainer, [loss.item()]))
+        if not self._checks_gradients:
+            require_finite("the loss", *ranks.summed(self.trainer, [loss.item()]))
+
+    def on_before_optimizer_step(self, optimizer: torch.optim.Optimizer) -> None:
+        if self._checks_gradients:
+            weights = (each for group in optimizer.param_groups for each in group["params"])
+            if gradients := [each.grad for each in weights if each.grad is not None]:
+                require_finite("the loss", gradient_norm(gradients))
+
+    @property
+    def _checks_gradients(self) -> bool:
+        """Ranks agree on their shared gradients with no message. Scaled ones may overflow."""
+        trainer = self.trainer
+        return trainer.world_size > 1 and not getattr(trainer.precision_plugin, "scaler", None)
 
     def transfer_batch_to_device(
         self, batch: Any, device: torch.device, dataloader_idx: int

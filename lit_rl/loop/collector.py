@@ -17,6 +17,7 @@ from lit_rl.loop.dataset import ReplayDataset
 from lit_rl.loop.plain import from_plain, to_plain
 from lit_rl.loop.torch_rng import rng_states, start_rngs
 from lit_rl.metrics import OutcomeMeans
+from lit_rl.replay import RingBuffer
 
 if TYPE_CHECKING:
     from lit_rl.loop.agent import Agent
@@ -100,7 +101,8 @@ class Collector(Recorded, pl.Callback):
 
     def on_train_start(self, trainer: pl.Trainer, pl_module: pl.LightningModule) -> None:
         agent = cast("Agent", pl_module)
-        self._clock = cpu_seconds()
+        self._clock, self._is_filled = cpu_seconds(), False
+        """Whether the ranks know that all their buffers have items, and cannot run out."""
         if sample := agent.prepare(self._env, lambda count: self._source.sample(count, self._rng)):
             played, steps = ranks.summed(trainer, [len(sample), float(sample.lengths.sum())])
             agent.progress.episodes += int(played)
@@ -146,15 +148,20 @@ class Collector(Recorded, pl.Callback):
         return agent.progress.env_steps - steps < due * (self._trainer.world_size // self._sharers)
 
     def _catch_up(self, agent: "Agent") -> None:
-        progress = agent.progress
+        progress, trainer = agent.progress, self._trainer
+        if self._is_filled and not (self._is_behind(agent) or trainer.is_last_batch):
+            return  # So that ranks need no message between rounds.
         while self._is_behind(agent):
             self._play_round(agent)
         for rounds in count():
             now = cpu_seconds()
             empty = (not len(stream.buffer) for stream in agent.streams.values())
-            seconds, *lacking = ranks.summed(self._trainer, [now - self._clock, *empty])
+            seconds, *lacking = ranks.summed(trainer, [now - self._clock, *empty])
             progress.cpu_seconds, self._clock = progress.cpu_seconds + seconds, now
             if not any(lacking):
+                buffers = (stream.buffer for stream in agent.streams.values())
+                never_empty = all(isinstance(buffer, RingBuffer) for buffer in buffers)
+                self._is_filled = never_empty and trainer.world_size > 1
                 return
             name = next(compress(agent.streams, lacking))
             fault = f"no episode adds to the stream {name!r}{agent.streams[name].why_empty}"

@@ -13,7 +13,7 @@ from lit_rl.core.errors import require, require_finite
 from lit_rl.core.records import Spec
 from lit_rl.core.schedule import Schedule
 from lit_rl.loop import ranks
-from lit_rl.loop.agent import Agent
+from lit_rl.loop.agent import Agent, gradient_norm
 
 if TYPE_CHECKING:
     import pytorch_lightning as pl
@@ -158,7 +158,7 @@ class ManualAgent(GradientAgent):
         loss = loss.detach().clone()
         if trainer and trainer.world_size > 1:
             _average(trainer, [loss, *gradients])
-        norm = torch.cat([gradient.flatten() for gradient in gradients]).norm().item()
+        norm = gradient_norm(gradients)
         require_finite("the loss", loss.item(), norm)
         if (scale := self.max_gradient_norm / (norm + 1e-6)) < 1:
             torch._foreach_mul_(gradients, scale)

@@ -30,6 +30,13 @@ def summed_tensor(trainer: pl.Trainer | None, tensor: Tensor) -> Tensor:
     return tensor
 
 
+def highest(trainer: pl.Trainer | None, tensor: Tensor) -> Tensor:
+    """Elementwise over the ranks, in place."""
+    if trainer is not None and trainer.world_size > 1:
+        dist.all_reduce(tensor, dist.ReduceOp.MAX)
+    return tensor
+
+
 def mean_tensor(trainer: pl.Trainer | None, tensor: Tensor) -> Tensor:
     return tensor if trainer is None else summed_tensor(trainer, tensor / trainer.world_size)
 

@@ -109,8 +109,8 @@ def _table(agent: "Agent") -> Any:
     import wandb
 
     stride = -(-len(agent.evaluated) // _TABLE_ROWS)
-    rows = [
-        [e.task.name or e.task.id, e.task.group, e.outcome["score"], e.length, transcript(e)]
-        for e in agent.evaluated[::stride]
-    ]
-    return wandb.Table(["task", "group", "score", "steps", "transcript"], rows)
+    table = wandb.Table(["task", "group", "score", "steps", "transcript"])
+    for e in agent.evaluated[::stride]:  # Given all rows at once, it would import pandas.
+        name = e.task.name or e.task.id
+        table.add_data(name, e.task.group, e.outcome["score"], e.length, transcript(e))
+    return table

@@ -108,6 +108,14 @@ def test_a_nan_on_one_rank_stops_both_with_a_line():
 
 
 @pytest.mark.slow
+def test_a_nan_loss_on_one_rank_stops_both_before_it_reaches_the_weights():
+    spoiling = "--trainer.callbacks=callbacks.NanLossOnSecondRank"
+    logs = two_nodes("fit", *CORRIDOR, NODES, spoiling, "--run_dir=split", status=2)
+    assert all("the loss is not finite" in log and "Traceback" not in log for log in logs)
+    assert all(weights.isfinite().all() for weights in checkpoint("split")["state_dict"].values())
+
+
+@pytest.mark.slow
 def test_what_a_module_learns_by_playing_is_shared_and_resumes_exactly():
     small = ["--data.levels=1", "--data.train.textworld=0", "--data.valid.textworld=0"]
     setup = ["fit", "-c", "cooking/no-list", *TINY, *small, "--data.generator=builtin", NODES]

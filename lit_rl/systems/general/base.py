@@ -132,10 +132,10 @@ class TextPolicyAgent(ManualAgent):
 
     def note_rewards(self, steps: Steps) -> None:
         """Keep the highest `score` and the largest `reward` of any rank's steps."""
-        ours = steps.columns["score"].max().item(), steps.columns["reward"].abs().max().item()
-        scores, rewards = zip(*ranks.gathered(self.attached_trainer, ours), strict=True)
-        self.top_score.clamp_(min=max(scores))
-        self.scale.clamp_(min=max(rewards))
+        ours = torch.stack([steps.columns["score"].max(), steps.columns["reward"].abs().max()])
+        score, reward = ranks.highest(self.attached_trainer, ours).type_as(self.scale)
+        self.top_score.clamp_(min=score)
+        self.scale.clamp_(min=reward)
 
     def judge(self, episodes: list[Episode]) -> list[Episode]:
         return self._frozen.judge(episodes)
