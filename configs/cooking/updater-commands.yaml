@@ -1,4 +1,4 @@
-# The same generator, with plainer attention, smaller batches and a quicker schedule.
+# GATA's generator of graph commands, with plainer attention, smaller batches and a quicker schedule.
 extends: cooking/paper-updater-commands
 trainer:
   max_epochs: 4

@@ -73,8 +73,7 @@ class JavaData(TaskDataModule):
 
     def on_exception(self, exception: BaseException) -> None:
         """Lightning then calls no `teardown`."""
-        self._pool.close()
-        self.games.pool.close()
+        self.teardown("")
 
 
 class ExpressData(JavaData):

@@ -124,7 +124,7 @@ def _serve(make: Callable[[], Any], link: Connection, parent: int) -> None:
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGUSR1):
         signal.signal(number, lambda *_: None)  # SIG_IGN would pass on to a simulator's children.
     threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
-    np.random.seed()
+    np.random.seed()  # Or copies that wrongly use NumPy's global generator would all draw alike.
     held: list[Any] = []
     clock = 0.0
     with suppress(EOFError, OSError):

@@ -42,8 +42,8 @@ def program() -> None:
     """The `lit-rl` executable: `main`, in a process that ends with it."""
     startup.is_command_line = True
     if sys.argv[1:2] and sys.argv[1] in _BRIEF:
-        gc.set_threshold(200_000)  # Collecting during torch's import takes a fifth of its time.
-        atexit.register(gc.freeze)  # And at the exit, as much again.
+        gc.set_threshold(200_000)  # Collections would slow torch's import down.
+        atexit.register(gc.freeze)  # And the exit.
     main()
 
 

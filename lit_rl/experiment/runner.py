@@ -59,10 +59,10 @@ def load(ckpt_path: str | Path, options: Mapping[str, Any] | None = None) -> "Ex
     return Experiment(["--ckpt_path", str(ckpt_path), *to_arguments(options)])
 
 
-def load_agent(ckpt_path: str, options: Mapping[str, Any] | None = None) -> Agent:
+def load_agent(ckpt_path: str) -> Agent:
     """The agent alone, even if the data that it was trained on has gone."""
     arguments = ["--ckpt_path", ckpt_path, "--data", "lit_rl.loop.TaskDataModule"]
-    return Experiment([*arguments, *to_arguments(options)], "play").agent
+    return Experiment(arguments, "play").agent
 
 
 class Experiment:

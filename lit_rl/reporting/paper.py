@@ -14,6 +14,7 @@ from lit_rl.core.errors import require
 from lit_rl.io.files import read_json, replacing, write_text
 from lit_rl.reporting.groups import Comparison, Group
 from lit_rl.reporting.paper_figures import figure_files
+from lit_rl.reporting.tables import in_words
 
 _INDEX = "lit-rl-report.json"
 """Lists the checksums of the files beside it, so that only unedited ones are replaced."""
@@ -83,7 +84,7 @@ def _scores(groups: Sequence[Group], metric: str) -> Iterator[Row]:
     for group in groups:
         minutes = (group.cost() + sum(group.earlier_seconds)) / 60
         cost, taught = (round(group.cost("env_steps")), minutes), group.training_help
-        given = _listed(group.help), "not recorded" if taught is None else _listed(taught)
+        given = in_words(group.help), "not recorded" if taught is None else in_words(taught)
         yield (
             group.label,
             len(group.runs),
@@ -114,10 +115,6 @@ def _curves(groups: Sequence[Group], metric: str) -> Iterator[Row]:
     for group in groups:
         for point in zip(*group.curve(metric).values(), strict=True):
             yield group.label, *(None if value != value else float(value) for value in point)
-
-
-def _listed(words: Iterable[str]) -> str:
-    return ", ".join(words).replace("_", " ") or "none"
 
 
 def _csv(rows: Iterable[Row]) -> bytes:

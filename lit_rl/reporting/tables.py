@@ -37,10 +37,10 @@ def score_table(title: str, groups: Sequence[Group], metric: str) -> ReportTable
         is_tuned = any(run.config.get("init_from") for run in group.runs)
         interval = "-" if low is None else f"{low:.3f} to {high:.3f}"
         scores = f"{iqm:.3f}", interval, f"{group.mean(metric):.3f}"
-        in_training = "not recorded" if taught is None and steps else _words(taught or ())
+        in_training = "not recorded" if taught is None and steps else in_words(taught or ())
         cost = f"{steps:,.0f}" if steps else "-", cpu_minutes(group) + " + init_from" * is_tuned
         counts = str(len(group.runs)), _task_count(group)
-        rows.append([group.label, *counts, *scores, _words(group.help), in_training, *cost])
+        rows.append([group.label, *counts, *scores, in_words(group.help), in_training, *cost])
     curves = [group.curve(metric).get("iqm", np.zeros(0)) for group in groups]
     if any(map(len, curves)):
         header.append("Curve")
@@ -78,7 +78,7 @@ def escaped(text: str) -> str:
     return line if line == "-" else _MARKUP.sub(r"\\\g<0>", line)
 
 
-def _words(words: Iterable[str]) -> str:
+def in_words(words: Iterable[str]) -> str:
     return ", ".join(words).replace("_", " ") or "none"
 
 
@@ -89,7 +89,7 @@ def _task_count(group: Group) -> str:
     left_out = reduce(or_, (Counter(each.left_out) for each in tasks), Counter[str]())
     remarks = [f"{seen:,} seen in training"] * bool(seen)
     if left_out:
-        remarks.append("left out: " + _words(f"{n:,} {reason}" for reason, n in left_out.items()))
+        remarks.append("left out: " + in_words(f"{n:,} {reason}" for reason, n in left_out.items()))
     return (f"{count:,}" if count else "?") + f" ({'; '.join(remarks)})" * bool(remarks)
 
 
