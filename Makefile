@@ -6,7 +6,7 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c const
 RUN_DIR ?= runs/cooking-quick-$(shell date +%Y%m%d-%H%M%S)
 RUN_DIR := $(RUN_DIR)
 
-.PHONY: train test test-all test-oldest check install docs benchmarks results recheck
+.PHONY: train test test-all test-oldest check install docs notebooks benchmarks results recheck
 
 ## Train cooking/quick, and test it on unseen games.
 train: $(VENV)/.core
@@ -43,6 +43,10 @@ docs: $(VENV)/.core
 	@$(PIP) -e ".[docs]"
 	$(BIN)/python -m benchmarks.reference
 
+## Run the notebooks, and store their outputs.
+notebooks: $(VENV)/.dev
+	$(BIN)/python -m benchmarks.notebooks
+
 ## Measure speed and memory, and put the figures in the docs.
 benchmarks: $(VENV)/.dev
 	@$(PIP) -e ".[benchmarks]"
@@ -59,6 +63,7 @@ benchmarks: $(VENV)/.dev
 	$(BIN)/python -m benchmarks.general.speed
 	$(BIN)/python -m benchmarks.workflow.speed
 	$(BIN)/python -m benchmarks.workflow.workers
+	$(BIN)/python -m benchmarks.workflow.ranks
 	$(BIN)/python -m benchmarks.language_models.speed
 	$(BIN)/python -m benchmarks.kernels
 	$(BIN)/python -m benchmarks.scaling

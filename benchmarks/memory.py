@@ -25,6 +25,8 @@ CONFIGS: dict[str, Record] = {
     "cooking/quick": _REPLAY,
     "qait/quick": _ANSWERS,
     "imrc/quick": _ANSWERS,
+    "alfworld/quick": {},
+    "express/agent": {"model.stop_when_solved": False},
     "brain-coder/quick": {"model.stop_on_success": False, "collector.budget": 10**12},
     **{f"{system}/quick": {} for system in ("mapo", "rl2", "sketches", "l3")},
 }

@@ -1,7 +1,11 @@
-"""Time and memory at the usual size of games, replay or data, and at ten times that. Linux only."""
+"""Time and memory at the usual size of games, replay or data, and at ten times that. Linux only.
+
+Any arguments are the cases to measure.
+"""
 
 import json
 import os
+import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor, wait
@@ -13,7 +17,7 @@ from tempfile import TemporaryDirectory
 import lit_rl
 from benchmarks import scores
 from benchmarks.memory import resident_megabytes
-from benchmarks.store import Record, save
+from benchmarks.store import Record, load, save
 from lit_rl.io.files import cache_dir, read_json, read_text
 
 Options = Callable[[int, Path], Record]
@@ -30,6 +34,10 @@ def _sized(option: str) -> Options:
 def _replay(size: int, folder: Path) -> Record:
     filled = {"model.buffer.capacity": size, "collector.warmup_steps": size}
     return filled | {"data.train_tasks": 50, "collector.episodes": 200}
+
+
+def _advice(size: int, folder: Path) -> Record:
+    return {"model.capacity": size, "collector.warmup_steps": size, "data.train_tasks": 200}
 
 
 def _squad(size: int, folder: Path) -> Record:
@@ -66,6 +74,9 @@ CASES: dict[str, tuple[str, int, Options]] = {
     "Test houses a kind of question": ("qait/random", 500, _sized("data.test_tasks")),
     "Questions in SQuAD's file": ("imrc/short", 8000, _squad),
     "Questions in WikiSQL's files": ("mapo/wikisql", 5000, _wikisql),
+    "ALFWorld's built-in games": ("alfworld/quick", 1000, _sized("data.train_tasks")),
+    "Steps in imitation's replay": ("alfworld/quick", 5000, _advice),
+    "Test games of TextWorldExpress": ("express/random", 100, _sized("data.test_tasks")),
     "String rules": ("l3/quick", 3000, _sized("data.train_tasks")),
 }
 """By what grows: a config, the smaller size, and the options for a size."""
@@ -102,8 +113,9 @@ def cost(case: str, size: int) -> Record:
 def main() -> None:
     scores.gather(())
     seconds("cooking/seen-graph", _replay(200, Path()))  # So that the forks import little.
-    record: Record = {}
-    for case, (config, size, _) in CASES.items():
+    record: Record = next(iter(load("scaling")), {}).get("cases", {})
+    for case in sys.argv[1:] or CASES:
+        config, size, _ = CASES[case]
         small = [cost(case, size * factor) for factor in (1, 1, 10, 1, 1)]
         large = small.pop(2)  # In their midst, since the machine's speed drifts.
         costs = [{key: fmean(run[key] for run in small) for key in large}, large]

@@ -30,8 +30,9 @@ Line = tuple[str | Sequence[str], Sequence[str]]
 
 @cache
 def report(*names: str) -> Report:
-    """Over the seeds of those jobs. A bare name is that of a cooking job."""
-    patterns = (f"{name if '/' in name else 'cooking/' + name}-seed[0-9].json" for name in names)
+    """Over the seeds of those jobs, unless one ends in a seed. A bare name is a cooking job's."""
+    whole = (name if "/" in name else f"cooking/{name}" for name in names)
+    patterns = (f"{name}{'' if '-seed' in name else '-seed[0-9]'}.json" for name in whole)
     return Report(*(path for pattern in patterns for path in sorted(RESULTS.glob(pattern))))
 
 

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from lit_rl.cli.edit import edit
     from lit_rl.experiment.runner import Experiment, build, load
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["Experiment", "ask", "build", "edit", "load"]
 
 # In a checkout, datamodules/ and configs/ lie beside this package; a wheel puts them inside it.

@@ -25,13 +25,13 @@ from lit_rl.reporting.tables import markdown_table
 _LISTED = {
     "imitation": "`alfworld/imitation`",
     "reward": "`alfworld/reward`",
-    "agent": "`zoo:alfworld/agent`",
+    "agent": "`alfworld/agent`",
     "script": "`alfworld/script`",
     "random-search": "`alfworld/random-search`",
     "random": "`alfworld/random`",
 }
 _HUMAN = {
-    "agent": "`zoo:alfworld/agent`",
+    "agent": "`alfworld/agent`",
     "script": "`alfworld/script`, with a perceptron",
     "random": "`alfworld/random`",
 }

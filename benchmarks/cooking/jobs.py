@@ -24,6 +24,7 @@ SETTINGS = {"20 settings of `any`": _drawn(20, False), "10 of `held-out`": _draw
 _ON_SETTINGS = f"--data.levels={','.join(chain(*SETTINGS.values()))}", "--data.test_tasks=40"
 _IN_PROSE = "--data.levels=held-out", "--data.test_tasks=100", "--data.recipes=prose"
 _REAL = "--data.generator=textworld"
+_OWN_UPDATER = f"--model.graph_updater.ckpt_path={checkpoint_of('cooking/levels-updater')[1]}"
 _ON_LEVELS = (_REAL, "--data.levels=1,2,3,4", "--data.test_tasks=100")
 _ON_HARDEST = (_REAL, f"--data.levels={HARDEST}", "--data.test_tasks=100")
 _ON_BOTH = (_REAL, f"--data.levels=1,2,3,4,{HARDEST}")
@@ -35,7 +36,8 @@ def _zoo(name: str) -> tuple[str, str]:
 
 def _updaters() -> list[Job]:
     names = ("updater", "updater-commands", "small-updater-og", "small-updater-coc")
-    return [job for name in names for job in trained(f"cooking/{name}", ships=f"cooking/{name}")]
+    jobs = [job for name in names for job in trained(f"cooking/{name}", ships=f"cooking/{name}")]
+    return jobs + trained("cooking/levels-updater")
 
 
 def _agents() -> list[Job]:
@@ -44,6 +46,7 @@ def _agents() -> list[Job]:
         *trained("cooking/seen-graph", ships="cooking/seen-graph"),
         *trained("cooking/quick", seeds=3),
         *(job for name in ("levels", "full-graph", "blind") for job in trained(f"cooking/{name}")),
+        Job("cooking/levels-scratch", ("-c", "cooking/levels", _OWN_UPDATER)),
         Job("cooking/blind-textworld", ("-c", "cooking/blind", _REAL, "--data.train_tasks=100")),
     ]
     for name in OTHER_GAMES:

@@ -118,11 +118,14 @@ def tables() -> dict[str, str]:
         return {label: f"{name}-{games}" for label, name in rows.items()}
 
     built_in = ("quick", "seen-graph", "full-graph", "blind", "script", "random", "walkthrough")
+    costs = "quick", "updater", "hard", "no-list", "levels-updater", "levels-scratch"
     references = {"No graph": "blind", **players, "Walkthrough": "walkthrough"}
     return {
         "builtin": level_table({f"`cooking/{name}`": name for name in built_in}),
         "textworld": level_table(
-            {**on("textworld", zoo), "`cooking/levels`": "levels"}
+            on("textworld", {"`cooking/hard`": "hard", "`cooking/no-list`": "no-list"})
+            | {"`cooking/levels`": "levels"}
+            | {"The same, on `cooking/levels-updater`": "levels-scratch"}
             | on("textworld", seen_graph | references)
         ),
         "hardest": plain_table(on("hardest", zoo | seen_graph | players)),
@@ -154,7 +157,7 @@ def tables() -> dict[str, str]:
                 for agent, suffix in (("`textworld/games`", ""), ("random", "-random"))
             }
         ),
-        "cost": cost_table([f"cooking/{name}" for name in ("quick", "updater", "hard", "no-list")]),
+        "cost": cost_table([f"cooking/{name}" for name in costs]),
         "other-cost": cost_table([f"textworld/{kind}" for kind in OTHER_GAMES]),
         "speed": speed_table(),
     }

@@ -68,9 +68,10 @@ def scores_table(labels: Mapping[str, str]) -> str:
 
 def declining_table() -> str:
     columns = {
-        "F1": ("", "score"),
-        "F1, forced to answer": ("-forced", "score"),
-        "The same, 8 distractors": ("-distracted", "score"),
+        "F1": ("-seed0", "score"),
+        "F1, forced to answer": ("-forced-seed0", "score"),
+        "Over three seeds": ("-forced", "score"),
+        "Forced, 8 distractors": ("-distracted", "score"),
         "Declined, sentence removed": ("-removed", "score_if_unanswerable"),
         "SQuAD 2.0: F1": ("-squad2", "score"),
         "Its answerable half": ("-squad2", "score_if_answerable"),
@@ -79,7 +80,7 @@ def declining_table() -> str:
     lines = []
     for label, job in (("`zoo:imrc/agent`", "imrc/agent"), ("PROBE", "imrc/agent-probe")):
         cells = [metric(job + ending, key) for ending, key in columns.values()]
-        steps = " / ".join(metric(job + ending, "steps", 1) for ending in ("", "-distracted"))
+        steps = " / ".join(metric(job + end, "steps", 1) for end in ("-seed0", "-distracted"))
         lines.append(([job + ending for ending in DECLINING], [label, *cells, steps]))
     return results_table(["Search", *columns, "Steps, without and with distractors"], lines)
 

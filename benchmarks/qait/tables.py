@@ -36,6 +36,8 @@ def setting_table(ending: str) -> str:
         jobs = [f"qait/{name}{ending}" for name in names]
         pairs = zip(jobs, KINDS, strict=True)
         overall = mean(float(metric(job, f"score/{kind}")) for job, kind in pairs)
+        if (seeds := len(runs(jobs[0]))) > 1:
+            label = f"`{jobs[0]}`, {seeds} seeds"
         lines.append((jobs, [label, *map(_cells, jobs, KINDS), f"{overall:.3f}"]))
     return results_table(["Agent", *_TITLES, "All"], lines)
 

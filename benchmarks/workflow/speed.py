@@ -1,8 +1,7 @@
-"""How soon the light commands answer, and what a second DDP rank gives. Needs two idle cores."""
+"""How soon the commands without a model answer."""
 
 import json
 import shutil
-from itertools import pairwise
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -12,32 +11,8 @@ import yaml
 from benchmarks.scores import lit_rl
 from benchmarks.store import Record, save
 from lit_rl.io.files import read_json
-from lit_rl.io.run_state import metric_rows
 
 _SETTINGS, _SEEDS, _TASKS, _REPEATS = 20, 5, 10_000, 3
-
-
-def train(folder: Path, ranks: int) -> Record:
-    """Steps a second by the clock, from the first update to the last, validations included."""
-    options = f"--trainer.devices={ranks}", "--trainer.max_epochs=2"
-    lit_rl("fit", "-c", "cooking/quick", *options, f"--run_dir={folder}")
-    lit_rl("test", f"--ckpt_path={folder / 'checkpoints/best.ckpt'}", f"--run_dir={folder}")
-    rows = [row for row in metric_rows(folder) if row["speed/updates_per_second"]]
-    updates = pairwise([0, *(int(row["updates"]) for row in rows)])
-    spans = zip(updates, rows, strict=True)
-    timed = [
-        (row, (end - start) / float(row["speed/updates_per_second"])) for (start, end), row in spans
-    ]
-    steps = sum(float(row["speed/env_steps_per_second"]) * seconds for row, seconds in timed)
-    seconds, results = sum(seconds for _, seconds in timed), read_json(folder / "results.json")
-    score = results["metrics"]["test/score"]
-    return {
-        "ranks": ranks,
-        "score": score,
-        "seconds": seconds,
-        "speed": steps / seconds,
-        **results["cost"],
-    }
 
 
 def copy_run(source: Path, folder: Path) -> None:
@@ -76,8 +51,10 @@ def time_commands(source: Path, folder: Path) -> dict[str, Record]:
 
 def main() -> None:
     with TemporaryDirectory() as folder:
-        save("ranks-speed", {"trained": [train(Path(folder, str(n)), n) for n in (1, 2)]})
-        save("commands-speed", {"commands": time_commands(Path(folder, "1"), Path(folder))})
+        run = Path(folder, "run")
+        lit_rl("fit", "-c", "cooking/quick", "--trainer.max_epochs=2", f"--run_dir={run}")
+        lit_rl("test", f"--ckpt_path={run / 'checkpoints/best.ckpt'}", f"--run_dir={run}")
+        save("commands-speed", {"commands": time_commands(run, Path(folder))})
 
 
 if __name__ == "__main__":

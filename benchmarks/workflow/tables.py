@@ -38,24 +38,28 @@ def players_table() -> str:
     return results_table(["Player", "Score", "Wins", "Invalid commands"], rows)
 
 
-def speed_tables() -> dict[str, str]:
-    (trained,), (timed,) = load("ranks-speed"), load("commands-speed")
-    ranks = [
-        [
-            *(str(run["ranks"]), f"{run['score']:.3f}"),
-            *(f"{run[key]:,.0f}" for key in ("env_steps", "seconds", "speed", "cpu_seconds")),
-        ]
-        for run in trained["trained"]
-    ]
-    commands = [
+def ranks_table() -> str:
+    lines = []
+    for config, seeds in load("ranks-speed")[0]["trained"].items():
+        sides = [[seed[setting] for seed in seeds] for setting in ("one", "split")]
+        cells = [", ".join(f"{run['seconds']:.0f}" for run in side) for side in sides]
+        sooner, whole, fewer = (
+            sum(run[key] for run in sides[0]) / sum(run[key] for run in sides[1])
+            for key in ("seconds", "command_seconds", "updates")
+        )
+        lines.append(
+            [f"`{config}`", *cells, *(f"{r:.2f}" for r in (sooner, whole, sooner / fewer))]
+        )
+    header = ["Config", "One rank", "Two", "Ratio", "With start-up", "For each update"]
+    return markdown_table(header, lines)
+
+
+def commands_table() -> str:
+    lines = [
         [name, f"{cost['wall_seconds']:.2f}", f"{cost['peak_megabytes']:,.0f}"]
-        for name, cost in timed["commands"].items()
+        for name, cost in load("commands-speed")[0]["commands"].items()
     ]
-    header = ["Ranks", "Test score", "Steps", "Seconds", "Steps a second", "CPU s"]
-    return {
-        "ranks": results_table(header, [("cooking/quick", row) for row in ranks]),
-        "commands": markdown_table(["Command", "Seconds", "Peak MB"], commands),
-    }
+    return markdown_table(["Command", "Seconds", "Peak MB"], lines)
 
 
 def hardware() -> str:
@@ -133,13 +137,14 @@ def start_speed() -> str:
 
 
 def workers_speed() -> str:
-    alone, helped = load("workers-speed")[0]["trained"]
-    return (
-        f"On Errands with a wait of 20 ms a step, `gym/text` makes {alone['speed']:.0f} steps a "
-        f"second, and with {helped['workers']} workers {helped['speed']:.0f}: "
-        f"{helped['speed'] / alone['speed']:.1f} times as many. "
-        f"They score {alone['score']:.3f} and {helped['score']:.3f}."
-    )
+    lines = []
+    for steps, (alone, helped) in load("workers-speed")[0]["trained"].items():
+        speeds = (
+            f"{alone[key]:.0f} to {helped[key]:.0f}: {helped[key] / alone[key]:.1f} times"
+            for key in ("collecting", "fitting")
+        )
+        lines.append([steps, *speeds, f"{alone['score']:.3f}, {helped['score']:.3f}"])
+    return markdown_table(["Steps an episode", "Collection", "The whole `fit`", "Scores"], lines)
 
 
 def kernel_table() -> str:
@@ -167,5 +172,6 @@ def tables() -> dict[str, str]:
         "scaling": scaling_table(),
         "recheck": recheck_table(),
         "kernel-speed": kernel_table(),
-        **speed_tables(),
+        "ranks-speed": ranks_table(),
+        "commands": commands_table(),
     }

@@ -40,18 +40,19 @@ def rollout(
             [rollout(actor, env, tasks[turn], seeds[turn], transcript, labels) for turn in turns]
         )
     rngs = RowGenerators(seeds)
-    state = actor.initial_state(len(tasks))
+    state, shown = actor.initial_state(len(tasks)), actor.help
     views, choices, rewards, observed, acted, recorded = (_Tape() for _ in range(6))
     terminated = np.zeros(len(tasks), bool)
 
     def observe(rows: Array, step: Step) -> Columns:
-        allowed = {name: step.labels[name] for name in actor.help}
-        percept = actor.observe(state, rows, replace(step, labels=allowed))
-        views.write(rows, {} if percept.views is None else {"views": percept.views})
-        observed.write(
-            rows, _objects({RAW: step.observations, **percept.notes} if transcript else {})
-        )
-        recorded.write(rows, _objects({name: step.labels[name] for name in labels}))
+        allowed = {name: step.labels[name] for name in shown}
+        percept = actor.observe(state, rows, replace(step, labels=allowed) if step.labels else step)
+        if percept.views is not None:
+            views.write(rows, {"views": percept.views})
+        if transcript:
+            observed.write(rows, _objects({RAW: step.observations, **percept.notes}))
+        if labels:
+            recorded.write(rows, _objects({name: step.labels[name] for name in labels}))
         return percept.rewards
 
     rows = np.arange(len(tasks))
@@ -60,7 +61,8 @@ def rollout(
         decision = actor.act(state, rows, rngs)
         step = env.step(rows, decision.actions)
         choices.write(rows, decision.choices)
-        acted.write(rows, _objects({RAW: decision.actions, **decision.notes} if transcript else {}))
+        if transcript:
+            acted.write(rows, _objects({RAW: decision.actions, **decision.notes}))
         rewards.write(rows, step.rewards | observe(rows, step))
         terminated[rows] = step.terminated
         rows = rows[~(step.terminated | step.truncated)]

@@ -11,7 +11,7 @@ import corridor
 import pytest
 import torch
 from callbacks import signal_at
-from helpers import TINY, checkpoint, metric_rows, same, training_state
+from helpers import TINY, checkpoint, metric_rows, same, skip_without_java, smallest, training_state
 from processes import launch
 
 from lit_rl.io.run_state import read_state
@@ -144,10 +144,24 @@ def test_a_full_disk_leaves_the_last_checkpoint_and_an_exact_resume(cli, monkeyp
     assert validations("whole") == validations("split")
 
 
-@pytest.mark.parametrize("kills", [2, pytest.param(50, marks=pytest.mark.slow)])
-def test_kill_9_leaves_checkpoints_that_load(cli, kills):
+@pytest.mark.parametrize(
+    ("name", "kills"),
+    [
+        ("cooking", 2),
+        *(
+            pytest.param(name, 50 if name == "cooking" else 20, marks=pytest.mark.slow)
+            for name in ("cooking", "alfworld/quick", "gym/agent", "express/agent", "lm/reward")
+        ),
+    ],
+)
+def test_kill_9_leaves_checkpoints_that_load(cli, request, name, kills):
     """With an epoch of one update, saving takes much of the time. Every other kill waits for it."""
-    setup = [*COOKING, "--collector.updates_per_epoch=1", "--data.max_steps=1"]
+    skip_without_java(name)
+    setup = COOKING if name == "cooking" else ["-c", name, *smallest(name)]
+    if name == "lm/reward":
+        setup += [f"--model.command_generator.name={request.getfixturevalue('tiny_llama')}"]
+    setup = [*setup, "--collector.updates_per_epoch=1", "--data.max_steps=1"]
+    setup += ["--model.stop_when_solved=false"] * (name != "cooking")
     cli("fit", *setup, "--run_dir=split")
     folder, moments = Path(LAST).parent, random.Random(0)
     for attempt in range(kills):
