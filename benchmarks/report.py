@@ -31,7 +31,7 @@ from benchmarks.workflow import tables as workflow
 from lit_rl.experiment.shipped import shipped_configs
 from lit_rl.io.files import write_text
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "benchmarks/README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
 def plot_curves() -> None:

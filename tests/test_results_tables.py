@@ -21,7 +21,10 @@ def tables_in(text):
     return dict(re.findall(r"<!-- table:([\w-]+) -->\n(.*?)<!-- end -->", text, re.DOTALL))
 
 
-TABLES = {page.name: tables_in(page.read_text(encoding="utf-8")) for page in report.PAGES}
+TABLES = {
+    page.relative_to(ROOT).as_posix().removeprefix("docs/"): tables_in(page.read_text("utf-8"))
+    for page in report.PAGES
+}
 
 
 def rows_of(table):

@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 
 from benchmarks.qait.jobs import KINDS, SETTINGS, VARIANTS
 from benchmarks.store import load
-from benchmarks.tables import cost_table, draw_curves, metric, minutes, results_table
+from benchmarks.tables import cost_table, draw_curves, metric, minutes, results_table, runs
 from lit_rl.reporting.tables import markdown_table
 
 _QUICK = "qait/quick"

@@ -78,12 +78,13 @@ def hardware() -> str:
 
 def memory_growth() -> str:
     records = load("memory/*")
+    missing = [f"`{name}`" for name in QUICK if not load(f"memory/{name.partition('/')[0]}")]
     minutes = min(record["minutes"][-1] for record in records)
     growth = [record["megabytes"][-1] / record["megabytes"][0] - 1 for record in records]
     return (
         f"Once the buffers are full, their memory changes by {min(growth):+.1%} to "
         f"{max(growth):+.1%} over {minutes:.0f} CPU minutes."
-    )
+    ) + f" Not measured: {', '.join(missing)}." * bool(missing)
 
 
 def scaling_table() -> str:

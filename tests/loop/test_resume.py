@@ -13,6 +13,7 @@ import torch
 from callbacks import signal_at
 from helpers import TINY, checkpoint, metric_rows, same, skip_without_java, smallest, training_state
 from processes import launch
+from tiny_models import saved_model
 
 from lit_rl.io.run_state import read_state
 from lit_rl.loop.checkpoint_file import read_checkpoint
@@ -154,12 +155,13 @@ def test_a_full_disk_leaves_the_last_checkpoint_and_an_exact_resume(cli, monkeyp
         ),
     ],
 )
-def test_kill_9_leaves_checkpoints_that_load(cli, request, name, kills):
+def test_kill_9_leaves_checkpoints_that_load(cli, name, kills):
     """With an epoch of one update, saving takes much of the time. Every other kill waits for it."""
     skip_without_java(name)
     setup = COOKING if name == "cooking" else ["-c", name, *smallest(name)]
     if name == "lm/reward":
-        setup += [f"--model.command_generator.name={request.getfixturevalue('tiny_llama')}"]
+        model = saved_model("llama", Path("llama").absolute())
+        setup += ["--data.env=tiny_models.Lamps", f"--model.command_generator.name={model}"]
     setup = [*setup, "--collector.updates_per_epoch=1", "--data.max_steps=1"]
     setup += ["--model.stop_when_solved=false"] * (name != "cooking")
     cli("fit", *setup, "--run_dir=split")

@@ -16,6 +16,7 @@ from lit_rl.datamodules.control import (
 from torch.distributions import kl_divergence
 
 from lit_rl.agents import PPO, TRPO, CrossEntropyMethod, Reinforce
+from lit_rl.core.draws import softmax_choices
 from lit_rl.modules import (
     Baseline,
     Gru,
@@ -71,6 +72,25 @@ def test_a_network_gives_the_same_a_step_at_a_time(world, network):
             torch.testing.assert_close(stepped, whole.actions[rows, at], atol=1e-4, rtol=1e-4)
         early = net(trials.inputs[:, :5]).features  # A value must not know the future either.
         torch.testing.assert_close(early, whole.features[:, :5], atol=1e-4, rtol=1e-4)
+
+
+@pytest.mark.parametrize("network", [Mlp, Gru])
+@pytest.mark.parametrize("world", [MDPS, POINTS])
+def test_the_short_cuts_agree_with_torchs_distribution_and_the_whole_network(world, network):
+    data = world()
+    agent = PPO(data.spec, network=network)
+    trials, policy = batch(agent, data), agent.policy
+    for weights in policy.parameters():
+        torch.nn.init.normal_(weights, std=0.4)
+    now = policy.evaluate_actions(trials.inputs[:, :-1], trials.actions)
+    torch.testing.assert_close(now.log_probs, now.distribution().log_prob(trials.actions))
+    torch.testing.assert_close(now.features, policy.network.encode(trials.inputs[:, :-1]))
+
+
+def test_actions_are_drawn_by_the_softmax_of_logits_of_any_size():
+    logits = np.tile(np.float32([500, 500 + np.log(3), -np.inf]), (4000, 1))
+    drawn = softmax_choices(np.arange(4000, dtype=np.uint64), np.arange(4000), logits)
+    assert np.bincount(drawn) / 4000 == pytest.approx([0.25, 0.75], abs=0.02)
 
 
 def test_slot_memory_treats_all_actions_alike():
