@@ -331,7 +331,7 @@ class Agent(Recorded, LightningModule):
     def on_before_optimizer_step(self, optimizer: torch.optim.Optimizer) -> None:
         if self._checks_gradients:
             weights = (each for group in optimizer.param_groups for each in group["params"])
-            if gradients := [each.grad for each in weights if each.grad is not None]:
+            if gradients := [each.grad.to_dense() for each in weights if each.grad is not None]:
                 require_finite("the loss", gradient_norm(gradients))
 
     @property

@@ -46,7 +46,7 @@ class VectorPolicy(Policy):
     def evaluate_actions(self, observations: Tensor, actions: Tensor) -> Evaluation:
         outputs, features = self.network(observations)
         made = partial(self.distribution, outputs)
-        if self.log_deviation is None:  # `Categorical` takes four times the operations.
+        if self.log_deviation is None:  # `Categorical` takes many more operations.
             log_probs = outputs.float().log_softmax(-1).gather(-1, actions[..., None]).squeeze(-1)
         else:
             log_probs = made().log_prob(actions)
