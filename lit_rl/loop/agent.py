@@ -24,6 +24,7 @@ from lit_rl.io.home import with_home, without_home
 from lit_rl.loop import checkpoint_file, ranks
 from lit_rl.loop.checkpoint_file import KEY, STAGES, read_checkpoint
 from lit_rl.loop.dataset import Stream
+from lit_rl.loop.gradients import gradient_norm, gradients_of
 from lit_rl.loop.hyperparameters import completed, rebuilt
 from lit_rl.loop.module import LightningModule
 from lit_rl.loop.stages import load_weights, weights_of
@@ -50,10 +51,6 @@ class Validation:
     updates: int
     setting: int
     """A checksum of the tasks and conditions. Only scores of one setting can be compared."""
-
-
-def gradient_norm(gradients: list[torch.Tensor]) -> float:
-    return float(torch.linalg.vector_norm(torch.stack(torch._foreach_norm(gradients))))
 
 
 class Agent(Recorded, LightningModule):
@@ -329,10 +326,8 @@ class Agent(Recorded, LightningModule):
             require_finite("the loss", *ranks.summed(self.trainer, [loss.item()]))
 
     def on_before_optimizer_step(self, optimizer: torch.optim.Optimizer) -> None:
-        if self._checks_gradients:
-            weights = (each for group in optimizer.param_groups for each in group["params"])
-            if gradients := [each.grad.to_dense() for each in weights if each.grad is not None]:
-                require_finite("the loss", gradient_norm(gradients))
+        if self._checks_gradients and (gradients := gradients_of(optimizer)):
+            require_finite("the loss", gradient_norm([each.to_dense() for each in gradients]))
 
     @property
     def _checks_gradients(self) -> bool:

@@ -13,7 +13,8 @@ from lit_rl.core.errors import require, require_finite
 from lit_rl.core.records import Spec
 from lit_rl.core.schedule import Schedule
 from lit_rl.loop import ranks
-from lit_rl.loop.agent import Agent, gradient_norm
+from lit_rl.loop.agent import Agent
+from lit_rl.loop.gradients import gradient_norm, gradients_of
 
 if TYPE_CHECKING:
     import pytorch_lightning as pl
@@ -153,8 +154,7 @@ class ManualAgent(GradientAgent):
         trainer = self.attached_trainer
         optimizer = trainer.optimizers[0] if trainer and trainer.optimizers else self._optimizer
         loss.backward()  # type: ignore[no-untyped-call]
-        parameters = (weights for group in optimizer.param_groups for weights in group["params"])
-        gradients = [weights.grad for weights in parameters if weights.grad is not None]
+        gradients = gradients_of(optimizer)
         loss = loss.detach().clone()
         if trainer and trainer.world_size > 1:
             _average(trainer, [loss, *gradients])
