@@ -24,6 +24,7 @@ from lit_rl.io.home import with_home, without_home
 from lit_rl.loop import checkpoint_file, ranks
 from lit_rl.loop.checkpoint_file import KEY, STAGES, read_checkpoint
 from lit_rl.loop.dataset import Stream
+from lit_rl.loop.finite import FiniteCheck
 from lit_rl.loop.gradients import gradient_norm, gradients_of
 from lit_rl.loop.hyperparameters import completed, rebuilt
 from lit_rl.loop.module import LightningModule
@@ -104,6 +105,7 @@ class Agent(Recorded, LightningModule):
         self.validation: Validation | None = None
         self._recorded: dict[str, tuple[float | torch.Tensor, int]] = {}
         """A sum and a count for each name."""
+        self._check_finite = FiniteCheck()
 
     @classmethod
     def load_from_checkpoint(  # type: ignore[override]
@@ -276,6 +278,7 @@ class Agent(Recorded, LightningModule):
         self, env: Env, tasks: Sequence[Task], seeds: int | Sequence[int] | Array = 0
     ) -> Round:
         """Play the tasks with the exploring actor, and return episodes for the adders."""
+        self._check_finite.settle()
         with self._acting():
             actor, labels = self.actor(True), self.teaching_labels
             return rollout(actor, self.meet(env), tasks, seeds, labels=labels)
@@ -322,12 +325,14 @@ class Agent(Recorded, LightningModule):
         return means
 
     def on_before_backward(self, loss: torch.Tensor) -> None:
-        if not self._checks_gradients:
+        if self.trainer.world_size == 1:
+            self._check_finite(loss)
+        elif not self._checks_gradients:
             require_finite("the loss", *ranks.summed(self.trainer, [loss.item()]))
 
     def on_before_optimizer_step(self, optimizer: torch.optim.Optimizer) -> None:
         if self._checks_gradients and (gradients := gradients_of(optimizer)):
-            require_finite("the loss", gradient_norm([each.to_dense() for each in gradients]))
+            self._check_finite(gradient_norm([each.to_dense() for each in gradients]))
 
     @property
     def _checks_gradients(self) -> bool:
@@ -344,6 +349,7 @@ class Agent(Recorded, LightningModule):
 
     def validation_step(self, tasks: Sequence[Task], batch_idx: int) -> None:
         """Every rank gets the whole batch, plays a share, and ends with all the episodes."""
+        self._check_finite.settle()
         count = self.trainer.world_size
         share = tasks[self.global_rank :: count]
         played = self.play(self._data.make_env(training=False), share, self.seed) if share else []
@@ -411,6 +417,7 @@ class Agent(Recorded, LightningModule):
         self.log_dict(self.scores, logger=False if is_reported else None)
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        self._check_finite.settle()
         for name, weights in self.named_parameters():
             if weights.requires_grad:
                 require_finite(name, weights.detach().sum().item())

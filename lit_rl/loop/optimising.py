@@ -9,12 +9,12 @@ from torch.optim import Optimizer
 from torch.optim.lr_scheduler import LRScheduler, ReduceLROnPlateau
 
 from lit_rl.core.arguments import as_config
-from lit_rl.core.errors import require, require_finite
+from lit_rl.core.errors import require
 from lit_rl.core.records import Spec
 from lit_rl.core.schedule import Schedule
 from lit_rl.loop import ranks
 from lit_rl.loop.agent import Agent
-from lit_rl.loop.gradients import gradient_norm, gradients_of
+from lit_rl.loop.gradients import clip_gradients, gradient_norm, gradients_of
 
 if TYPE_CHECKING:
     import pytorch_lightning as pl
@@ -150,7 +150,7 @@ class ManualAgent(GradientAgent):
         _count_step(self)
 
     def descend(self, loss: Tensor) -> None:
-        """Take one clipped gradient step. A loss or gradient that is not finite changes nothing."""
+        """Take one clipped gradient step. A loss or gradient that is not finite stops the run."""
         trainer = self.attached_trainer
         optimizer = trainer.optimizers[0] if trainer and trainer.optimizers else self._optimizer
         loss.backward()  # type: ignore[no-untyped-call]
@@ -159,9 +159,8 @@ class ManualAgent(GradientAgent):
         if trainer and trainer.world_size > 1:
             _average(trainer, [loss, *gradients])
         norm = gradient_norm(gradients)
-        require_finite("the loss", loss.item(), norm)
-        if (scale := self.max_gradient_norm / (norm + 1e-6)) < 1:
-            torch._foreach_mul_(gradients, scale)
+        self._check_finite(loss, norm)
+        clip_gradients(gradients, norm, self.max_gradient_norm)
         self._set_rate(optimizer)
         optimizer.step()
         optimizer.zero_grad()
