@@ -133,6 +133,7 @@ class Collector(Recorded, pl.Callback):
                 "the budget is spent or the task solved: unset trainer.min_epochs and min_steps",
             )
             trainer.should_stop = True
+            self._count_time(agent)
         else:
             with no_silent_exit():
                 self._catch_up(agent)
@@ -148,16 +149,16 @@ class Collector(Recorded, pl.Callback):
         return agent.progress.env_steps - steps < due * (self._trainer.world_size // self._sharers)
 
     def _catch_up(self, agent: "Agent") -> None:
-        progress, trainer = agent.progress, self._trainer
-        if self._is_filled and not (self._is_behind(agent) or trainer.is_last_batch):
+        trainer = self._trainer
+        if self._is_filled and not (
+            self._is_behind(agent) or trainer.is_last_batch or trainer.should_stop
+        ):
             return  # So that ranks need no message between rounds.
         while self._is_behind(agent):
             self._play_round(agent)
         for rounds in count():
-            now = cpu_seconds()
             empty = (not len(stream.buffer) for stream in agent.streams.values())
-            seconds, *lacking = ranks.summed(trainer, [now - self._clock, *empty])
-            progress.cpu_seconds, self._clock = progress.cpu_seconds + seconds, now
+            lacking = self._count_time(agent, *empty)
             if not any(lacking):
                 buffers = (stream.buffer for stream in agent.streams.values())
                 never_empty = all(isinstance(buffer, RingBuffer) for buffer in buffers)
@@ -167,6 +168,14 @@ class Collector(Recorded, pl.Callback):
             fault = f"no episode adds to the stream {name!r}{agent.streams[name].why_empty}"
             require(rounds < _MAX_FRUITLESS_ROUNDS, fault)
             self._play_round(agent)
+
+    def _count_time(self, agent: "Agent", *flags: bool) -> list[float]:
+        """Add all ranks' CPU time to the cost. The same message sums the `flags`."""
+        now = cpu_seconds()
+        seconds, *counts = ranks.summed(self._trainer, [now - self._clock, *flags])
+        agent.progress.cpu_seconds += seconds
+        self._clock = now
+        return counts
 
     def _play_round(self, agent: "Agent") -> None:
         tasks = self._source.sample(math.ceil(self.episodes / self._sharers), self._rng)

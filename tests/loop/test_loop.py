@@ -5,6 +5,7 @@ import pytest
 from helpers import TINY, checkpoint, metric_rows, results, same
 from torch.utils.data import DataLoader
 
+import lit_rl
 from lit_rl.core.errors import UserError
 from lit_rl.core.records import Progress
 from lit_rl.core.schedule import Schedule
@@ -16,6 +17,16 @@ def test_a_users_own_world_and_agent_train_by_class_path(cli, lr, score):
     cli("fit", *corridor.ARGUMENTS, f"--model.lr={lr}", "--trainer.max_epochs=10", "--run_dir=r")
     cli("test", "--ckpt_path=r/checkpoints/best.ckpt", "--run_dir=r")
     assert results("r")["metrics"]["test/score"] == score
+
+
+def test_the_cost_includes_the_last_update_of_a_budget(monkeypatch):
+    budget = {"trainer.max_epochs": -1, "collector.budget": 40, "collector.episodes": 1}
+    experiment = lit_rl.build("control/ppo", budget | {"data.valid_tasks": 1, "run_dir": "r"})
+    agent = experiment.agent
+    monkeypatch.setattr("lit_rl.loop.collector.cpu_seconds", lambda: agent.progress.updates)
+    experiment.fit()
+    progress = checkpoint("r")["lit_rl"]["progress"]
+    assert progress["cpu_seconds"] == progress["updates"] > 0
 
 
 def test_a_budget_of_steps_ends_training_once_they_are_learned_from(cli):
