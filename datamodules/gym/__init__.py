@@ -8,9 +8,10 @@ from .worlds import AnyText, WorldEnv, register_worlds
 
 if TYPE_CHECKING:
     from .datamodule import GymData
+    from .tools import ToolEnv
 
-__all__ = ["AnyText", "GymData", "WorldEnv"]
+__all__ = ["AnyText", "GymData", "ToolEnv", "WorldEnv"]
 
-__getattr__ = lazy_names(__name__, GymData=".datamodule")
+__getattr__ = lazy_names(__name__, GymData=".datamodule", ToolEnv=".tools")
 
 register_worlds()

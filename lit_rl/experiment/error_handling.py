@@ -130,7 +130,7 @@ def proper_exits() -> Iterator[None]:
 def rare_collections() -> Iterator[None]:
     """Python's usual sweeps of a world's millions of cached objects cost a fifth of a run."""
     usual = gc.get_threshold()
-    gc.set_threshold(5000, 10, 20)
+    gc.set_threshold(10_000, 10, 10)  # With a higher last one, leaving would start a full sweep.
     try:
         yield
     finally:

@@ -4,6 +4,7 @@ import argparse
 import json
 import pkgutil
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 from typing import Any, cast
@@ -13,9 +14,16 @@ import torch
 import yaml
 from jsonargparse import Namespace
 from jsonargparse.typing import PositiveInt, register_type
-from pytorch_lightning.callbacks import Checkpoint, LearningRateFinder, ModelCheckpoint, ProgressBar
+from pytorch_lightning.callbacks import (
+    BatchSizeFinder,
+    Checkpoint,
+    LearningRateFinder,
+    ModelCheckpoint,
+    ProgressBar,
+)
 from pytorch_lightning.cli import LightningArgumentParser, LightningCLI
 from pytorch_lightning.plugins import CheckpointIO
+from pytorch_lightning.profilers import PassThroughProfiler
 
 import lit_rl.loop.callbacks
 import lit_rl.modules  # noqa: F401  A class can be named without its package once it is imported.
@@ -55,6 +63,13 @@ class _Parser(ConfigParser, LightningArgumentParser):
 
     def format_help(self, *args: Any, **kwargs: Any) -> str:
         return with_public_paths(super().format_help(*args, **kwargs))
+
+
+class _NoProfiler(PassThroughProfiler):
+    """Lightning's own starts a generator for every hook of every callback, 50 times an update."""
+
+    def profile(self, action_name: str) -> Any:
+        return nullcontext(action_name)
 
 
 class Cli(LightningCLI):
@@ -185,6 +200,10 @@ class Cli(LightningCLI):
                 not isinstance(callback, LearningRateFinder),
                 "LearningRateFinder would switch collection off: sweep model.learning_rate",
             )
+            require(
+                not isinstance(callback, BatchSizeFinder),
+                "BatchSizeFinder cannot resize replay batches: sweep the model's batch size",
+            )
             if isinstance(callback, ModelCheckpoint):  # Spelled as a resume will find it stored.
                 callback.dirpath = with_home(without_home(str(callback.dirpath or root.resolve())))
         if settings["max_steps"] != -1:
@@ -194,6 +213,7 @@ class Cli(LightningCLI):
         settings.update(
             default_root_dir=root,
             max_steps=-1,
+            profiler=settings["profiler"] or _NoProfiler(),
             callbacks=callbacks,
             plugins=[*_as_list(settings["plugins"]), AtomicCheckpointIO()],
             logger=_as_list(settings["logger"]) or False,

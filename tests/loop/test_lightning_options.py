@@ -41,6 +41,7 @@ def test_a_stock_progress_bar_takes_the_place_of_ours(cli, bar):
         ("barebones=true", "trainer.barebones"),
         ("plugins=AsyncCheckpointIO", "trainer.plugins cannot take a CheckpointIO"),
         ("callbacks=LearningRateFinder", "sweep model.learning_rate"),
+        ("callbacks=BatchSizeFinder", "cannot resize replay batches"),
         ("precision=16-true", "use bf16-mixed"),
         ("callbacks=lightning.pytorch.callbacks.Timer", "write pytorch_lightning"),
     ],

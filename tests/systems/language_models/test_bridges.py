@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from helpers import results
 from lit_rl.datamodules.cooking import CookingData
-from lit_rl.datamodules.gym.tools import ToolEnv
+from lit_rl.datamodules.gym import ToolEnv
 from tiny_models import Lamps, word_tokenizer
 
 import lit_rl
