@@ -22,6 +22,13 @@ class Row(NamedTuple):
 
 _GUESSING = {"script": "gata/script-1", "guessing the cut": "gata/guesser-1"}
 _MATCHING = {"word overlap": "mapo/script"}
+_TEN_PULLS = {"tuned UCB1": "rl2/ucb1", "greedy": "rl2/greedy"}
+_WITHOUT_SEARCH = {
+    "location": ("start room", "start-room"),
+    "existence": ("blind", "blind"),
+    "attribute": ("always yes", "start-room"),
+}
+"""The best player that does not search, for each kind of QAit's questions."""
 _ROWS = (
     Row("GATA-GTF", "Cooking, level 1", "gata/gata-gtf-1", _GUESSING),
     Row(
@@ -30,12 +37,15 @@ _ROWS = (
         "cooking/small-lstm-dqn",
         {"random admissible commands": "gata/random-rl-1", "random words": "cooking/random-words"},
     ),
-    Row(
-        "QAit's QA-DQN",
-        "Location questions",
-        "qait/small-dqn",
-        {"script": "qait/solver-faithful-fixed", "start room": "qait/start-room-faithful-fixed"},
-        key="score/location",
+    *(
+        Row(
+            "QAit's QA-DQN",
+            kind.capitalize(),
+            f"qait/dqn-{kind}",
+            {"script": "qait/solver-faithful-fixed", name: f"qait/{baseline}-faithful-fixed"},
+            key=f"score/{kind}",
+        )
+        for kind, (name, baseline) in _WITHOUT_SEARCH.items()
     ),
     Row(
         "iMRC's QA-DQN",
@@ -49,7 +59,8 @@ _ROWS = (
     ),
     Row("MAPO", "WikiTableQuestions", "mapo/mapo-paper-features", _MATCHING, "0.438"),
     Row("MAPO, our features", "The same", "mapo/mapo", _MATCHING),
-    Row("RL²", "Bandits", "rl2/bandits-gru", {"Gittins": "rl2/gittins-100"}, "83.5", 2),
+    Row("RL²", "Bandits, 10 pulls", "rl2/published-gru", _TEN_PULLS, "6.7"),
+    Row("RL²", "100 pulls", "rl2/bandits-gru", {"Gittins": "rl2/gittins-100"}, "83.5", 2),
     Row("RL²", "Tabular MDPs", "rl2/mdps-gru", {"UCB": "rl2/myopic-ucb"}, "156.2", 1),
     Row(
         "Policy sketches", "Craft", "sketches/paper-craft", {"script": "sketches/follower"}, "0.894"

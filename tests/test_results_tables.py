@@ -55,7 +55,7 @@ def test_a_pages_tables_match_the_results_and_state_their_privileged_information
 
 def test_each_readme_row_has_a_named_baseline_that_its_page_shows_too():
     rows = rows_of(TABLES["README.md"]["systems"])
-    assert len(rows) >= 10
+    assert len(rows) >= 10 and all(int(row["Seeds"]) >= 3 for row in rows)
     for row in rows:
         figure, name = row["Strongest simple baseline"].split(", ", 1)
         assert name and row["Method"] and row[TRAINING] and row[TEST]
@@ -91,7 +91,7 @@ def test_the_readme_keeps_the_mutation_search_apart_from_brain_coder():
     rows = [row for row in rows_of(TABLES["README.md"]["systems"]) if "BF" in row["Task"]]
     scores = {row["Method"]: row["Score"] for row in rows}
     assert scores == {
-        "PQT, 1M programs a task": "7",
+        "PQT, 1M programs a task": "6",
         "Our mutation search, 50M, tuned on these tasks": "22",
     }
 

@@ -11,7 +11,7 @@ from lit_rl.datamodules.bf.language import Rules
 from lit_rl.datamodules.bf.verdict import Verdict
 from matplotlib.axes import Axes
 
-from benchmarks.brain_coder.jobs import BUDGET, FEW, SHORTENED, TASKS
+from benchmarks.brain_coder.jobs import BUDGET, COMPARED, FEW, NEW, SHORTENED, TASKS
 from benchmarks.store import load
 from benchmarks.tables import NOT_RUN, results_table, runs
 from lit_rl.reporting.tables import markdown_table
@@ -24,7 +24,6 @@ _LABELS = {
     "pg-pqt": "PG+PQT",
     "pg": "PG",
 }
-_ON_ALL = [config for config in _LABELS if len(TASKS[config]) == len(PAPER)]
 _ORIGINAL_RATE = 520
 
 Run = Mapping[str, Any]
@@ -68,6 +67,11 @@ def _cell(run: Run) -> str:
     return f"**{programs}**" if _holds(run) else f"{programs} ({_metric(run, 'accuracy'):.3f})"
 
 
+def _cells(seeds: list[Run]) -> str:
+    cells = [*map(_cell, seeds)]
+    return "-" if {*cells} == {"-"} else ", ".join(cells) or NOT_RUN
+
+
 def _code(program: str) -> str:
     return f"`{program}`"
 
@@ -81,7 +85,7 @@ def solved(config: str, budget: float = math.inf) -> tuple[float, int, float]:
 
 def headline() -> str:
     lines = []
-    for config in filter(_runs, _ON_ALL):
+    for config in filter(_runs, COMPARED):
         seeds = _by_seed(config)
         budget = max(run["cost"]["env_steps"] for run in _runs(config))
         trained = (
@@ -106,9 +110,21 @@ def headline() -> str:
 def by_task(configs: list[str], tasks: list[str]) -> str:
     lines = []
     for task in tasks:
-        cells = (" / ".join(map(_cell, _seeds(config, task))) or NOT_RUN for config in configs)
+        cells = (_cells(_seeds(config, task)) for config in configs)
         lines.append((jobs_of(configs, [task]), [task, *cells]))
     return results_table(["Task", *map(_LABELS.__getitem__, configs)], lines)
+
+
+def new_tasks() -> str:
+    lines = []
+    for config in COMPARED:
+        found = [(task, run) for task in NEW for run in _seeds(f"new/{config}", task)]
+        trained = sum(_metric(run, "solved_training") for _, run in found)
+        held = [task for task, run in found if _holds(run)]
+        cells = [_LABELS[config], f"{trained:.0f}", str(len(held)), ", ".join(held) or "-"]
+        lines.append((jobs_of([f"new/{config}"], NEW), cells))
+    header = ["Learner", "Solved on training cases", "And on held-out ones", "Which"]
+    return results_table(header, lines)
 
 
 def _on_longer_inputs(task: str, program: str) -> str:
@@ -191,7 +207,7 @@ def speed() -> str:
 
 
 def draw(axes: Axes) -> None:
-    for config in filter(_runs, _ON_ALL):
+    for config in filter(_runs, COMPARED):
         found = _runs(config)
         counts = sorted(_metric(run, "found_at") for run in found if _holds(run))
         end = max(run["cost"]["env_steps"] for run in found)
@@ -208,7 +224,8 @@ def draw(axes: Axes) -> None:
 def tables() -> dict[str, str]:
     return {
         "bf-headline": headline(),
-        "bf-tasks": by_task(_ON_ALL, [*PAPER]),
+        "bf-tasks": by_task(COMPARED, [*PAPER]),
+        "bf-new": new_tasks(),
         "bf-few": by_task(["pqt", "pg-pqt", "pg"], [*FEW]),
         "bf-programs": programs(),
         "bf-quick": quick(),

@@ -8,7 +8,6 @@ KINDS = ("location", "existence", "attribute")
 VARIANTS = ("dqn", "double", "rainbow")
 SETTINGS = {
     "": (),
-    "-fixed": ("--data.map=fixed",),
     "-faithful": ("--data.mode=faithful",),
     "-faithful-fixed": ("--data.mode=faithful", "--data.map=fixed"),
 }
@@ -16,6 +15,12 @@ SETTINGS = {
 held-out wordings. The faithful mode has the published ones."""
 
 _PUBLISHED = (*SETTINGS["-faithful-fixed"], "--data.questions=location", "--data.train_tasks=2")
+_ON_MANY_GAMES = (
+    "--data.train_tasks=500",
+    "--data.valid_tasks=200",
+    "--model.answers.batch_size=8",
+    "--model.information_weight=1",
+)
 _ON_TRAINING_GAMES = ("--data.test_on=train", "--data.allow_seen=true")
 
 
@@ -26,6 +31,9 @@ def _agents() -> list[Job]:
         *trained("qait/no-graph"),
         *(job for variant in VARIANTS for job in trained(f"qait/small-{variant}")),
     ]
+    for kind in KINDS:
+        fit = "-c", "qait/small-dqn", f"--data.questions={kind}", *_ON_MANY_GAMES
+        jobs.append(Job(f"qait/dqn-{kind}", fit))
     for ending, options in SETTINGS.items():
         jobs.append(Job(f"qait/blind{ending}", ("-c", "qait/blind", *options)))
         for name in ("random", "start-room", "solver"):

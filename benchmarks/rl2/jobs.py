@@ -6,6 +6,13 @@ _100_PULLS = "--data.family.arms=10", "--data.episodes=100", "--data.test_tasks=
 _UCB1_WEIGHT = 0.2
 """At 100 pulls: the best on validation tasks, by `benchmarks.rl2.tuning`."""
 
+_PUBLISHED_GRU = (
+    *("-c", "rl2/paper-bandits", "--data.family.arms=5", "--data.episodes=10"),
+    *("--data.valid_tasks=10000", "--data.test_tasks=60000", "--trainer.max_epochs=4"),
+    *("--collector.episodes=1024", "--collector.updates_per_epoch=60"),
+)
+"""The paper's network and learner, on the tasks and with the budget of `rl2/trpo`."""
+
 _RANDOM = {
     "mdps": ("TabularMdps", 10, 20_000),
     "navigation": ("PointNavigation", 3, 2000),
@@ -51,6 +58,7 @@ _SEEDS = {
 WAVES: tuple[list[Job], ...] = (
     [
         *(job for name, seeds in _SEEDS.items() for job in trained(name, seeds)),
+        Job("rl2/published-gru", _PUBLISHED_GRU),
         Job("rl2/last-pull", ("-c", "rl2/no-memory", "--data.feedback=true")),
         Job("rl2/blind-navigation", ("-c", "rl2/navigation", "--data.feedback=false")),
         *_references(),

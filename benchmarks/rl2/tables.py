@@ -1,7 +1,7 @@
 """The tables and the plot of RL² and batch policy optimisation, from `results/`."""
 
 from dataclasses import replace
-from statistics import median
+from statistics import mean, median
 
 from matplotlib.figure import Figure
 
@@ -20,6 +20,7 @@ _PLAYERS = {"gittins": "Gittins", "ucb1": "UCB1, tuned", "greedy": "Greedy", "th
 _TEN = {
     "quick": "`rl2/quick`",
     "trpo": "`rl2/trpo`",
+    "published-gru": "The paper's GRU and TRPO",
     "last-pull": "`rl2/no-memory`, shown the last pull",
     "no-memory": "`rl2/no-memory`",
     "bayes": "Bayes optimum",
@@ -62,11 +63,14 @@ def speed_tables() -> dict[str, str]:
         return {"rl2-speed": f"This benchmark was {NOT_RUN}."}
     (speed,) = found
     lines = []
-    for parallel, sides in speed["ppo"].items():
-        ours, theirs = map(median, sides.values())
-        lines.append([parallel, f"{ours:,.0f}", f"{theirs:,.0f}", f"{ours / theirs:.2f}"])
+    for row in speed["ppo"]:
+        ours, theirs = rates = [*map(median, row["rates"])]
+        pairs = zip(rates, map(mean, row["returns"]), strict=True)
+        sides = (f"{rate:,.0f} ({earned:.0f})" for rate, earned in pairs)
+        lines.append([f"{row['steps']:,}", str(row["parallel"]), *sides, f"{ours / theirs:.2f}"])
     other = f"Stable-Baselines3 {speed['stable_baselines3']}"
-    return {"rl2-speed": markdown_table(["Environments", "lit-rl", other, "Ratio"], lines)}
+    header = ["Steps", "Environments", "lit-rl", other, "Ratio"]
+    return {"rl2-speed": markdown_table(header, lines)}
 
 
 def figure() -> Figure:

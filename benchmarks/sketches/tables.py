@@ -11,7 +11,6 @@ from benchmarks.store import load
 from benchmarks.tables import (
     NOT_RUN,
     cost_table,
-    fit_speed_table,
     metric,
     report,
     results_table,
@@ -76,7 +75,7 @@ def speed_tables() -> dict[str, str]:
         lines.append((jobs, [f"`{world}`", *map(metric, jobs), rate]))
     worlds = results_table(["World", "Follower", "Random", "Steps a second"], lines)
     machine = "".join(f"\n\nOn: {speed['machine']}." for speed in speeds)
-    return {"sketch-worlds": worlds + machine, "sketches-speed": fit_speed_table("sketches/quick")}
+    return {"sketch-worlds": worlds + machine}
 
 
 def tables() -> dict[str, str]:
