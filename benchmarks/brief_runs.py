@@ -74,9 +74,11 @@ def _use_torchs_layers() -> None:
     """Only for the present code."""
     from lit_rl.nn import policy_networks as networks
     from lit_rl.nn import recurrent
+    from lit_rl.systems.control import closed_form
 
+    closed_form._is_plain = lambda weights: False
     recurrent._MOST_GATES = 0
-    del networks._NarrowLinear.forward
+    del networks.NarrowLinear.forward
 
 
 def main() -> None:

@@ -22,6 +22,7 @@ from lit_rl.core import draws
 from lit_rl.core.records import Array
 from lit_rl.nn import recurrent
 from lit_rl.systems.brain_coder.networks import ProgramPolicy
+from lit_rl.systems.control.closed_form import ClosedForm
 from lit_rl.systems.sketches import sparse
 
 TURNS = 14
@@ -30,6 +31,7 @@ RUNS = {
     "gru": {"rl2/navigation": 2, "l3/quick": 1, "rl2/quick": 6},
     "sparse": {"sketches/quick": 4},
     "sampler": {"brain-coder/quick": 30},
+    "ppo": {"control/ppo": 2},
 }
 """By kernel and config, the rounds of episodes in a turn."""
 
@@ -54,6 +56,8 @@ def _sample_in_torch(policy: ProgramPolicy, length: int, states: Array) -> Array
 def _torch_in_place_of(kernel: str) -> Any:
     if kernel == "sampler":
         return patch.object(ProgramPolicy, "sample", _sample_in_torch)
+    if kernel == "ppo":
+        return patch.object(ClosedForm, "of", lambda *_: None)
     if kernel == "sparse":
         return patch.object(sparse, "_is_compiled", lambda _: False)
     kind, usual = {"lstm": nn.LSTM, "gru": nn.GRU}[kernel], recurrent._is_compiled

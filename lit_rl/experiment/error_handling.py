@@ -128,10 +128,17 @@ def proper_exits() -> Iterator[None]:
 
 @contextmanager
 def rare_collections() -> Iterator[None]:
-    """Python's usual sweeps of a world's millions of cached objects cost a fifth of a run."""
-    usual = gc.get_threshold()
+    """Python's usual sweeps of a world's millions of cached objects cost a fifth of a run.
+
+    Those that are left skip what was there before, which is mostly torch's modules.
+    """
+    usual, freezes = gc.get_threshold(), not gc.get_freeze_count()
     gc.set_threshold(10_000, 10, 10)  # With a higher last one, leaving would start a full sweep.
+    if freezes:
+        gc.freeze()
     try:
         yield
     finally:
         gc.set_threshold(*usual)
+        if freezes:
+            gc.unfreeze()

@@ -4,7 +4,6 @@ import argparse
 import json
 import pkgutil
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 from typing import Any, cast
@@ -23,7 +22,6 @@ from pytorch_lightning.callbacks import (
 )
 from pytorch_lightning.cli import LightningArgumentParser, LightningCLI
 from pytorch_lightning.plugins import CheckpointIO
-from pytorch_lightning.profilers import PassThroughProfiler
 
 import lit_rl.loop.callbacks
 import lit_rl.modules  # noqa: F401  A class can be named without its package once it is imported.
@@ -63,13 +61,6 @@ class _Parser(ConfigParser, LightningArgumentParser):
 
     def format_help(self, *args: Any, **kwargs: Any) -> str:
         return with_public_paths(super().format_help(*args, **kwargs))
-
-
-class _NoProfiler(PassThroughProfiler):
-    """Lightning's own starts a generator for every hook of every callback, 50 times an update."""
-
-    def profile(self, action_name: str) -> Any:
-        return nullcontext(action_name)
 
 
 class Cli(LightningCLI):
@@ -213,7 +204,6 @@ class Cli(LightningCLI):
         settings.update(
             default_root_dir=root,
             max_steps=-1,
-            profiler=settings["profiler"] or _NoProfiler(),
             callbacks=callbacks,
             plugins=[*_as_list(settings["plugins"]), AtomicCheckpointIO()],
             logger=_as_list(settings["logger"]) or False,

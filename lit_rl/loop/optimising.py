@@ -151,11 +151,14 @@ class ManualAgent(GradientAgent):
 
     def descend(self, loss: Tensor) -> None:
         """Take one clipped gradient step. A loss or gradient that is not finite stops the run."""
+        loss.backward()  # type: ignore[no-untyped-call]
+        self._follow_gradients(loss.detach().clone())
+
+    def _follow_gradients(self, loss: Tensor) -> None:
+        """The rest of `descend`, once the parameters hold the gradients of `loss`."""
         trainer = self.attached_trainer
         optimizer = trainer.optimizers[0] if trainer and trainer.optimizers else self._optimizer
-        loss.backward()  # type: ignore[no-untyped-call]
         gradients = gradients_of(optimizer)
-        loss = loss.detach().clone()
         if trainer and trainer.world_size > 1:
             _average(trainer, [loss, *gradients])
         norm = gradient_norm(gradients)

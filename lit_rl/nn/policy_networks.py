@@ -123,7 +123,7 @@ class Gru(PolicyNetwork):
         return gru.weight_ih_l0, gru.weight_hh_l0, gru.bias_ih_l0, gru.bias_hh_l0
 
 
-class _NarrowLinear(nn.Linear):
+class NarrowLinear(nn.Linear):
     """For a few outputs and many rows, the transposed product is thrice as fast on the CPU."""
 
     def forward(self, inputs: Tensor) -> Tensor:
@@ -136,7 +136,7 @@ class _NarrowLinear(nn.Linear):
 
 def linear(inputs: int, outputs: int, gain: float = math.sqrt(2)) -> nn.Linear:
     """With orthogonal weights and no bias at the start."""
-    layer = (_NarrowLinear if 1 < outputs < 8 else nn.Linear)(inputs, outputs)
+    layer = (NarrowLinear if 1 < outputs < 8 else nn.Linear)(inputs, outputs)
     nn.init.orthogonal_(layer.weight, gain)
     nn.init.zeros_(layer.bias)
     return layer

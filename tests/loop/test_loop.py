@@ -1,3 +1,4 @@
+import gc
 from pathlib import Path
 
 import corridor
@@ -9,6 +10,7 @@ import lit_rl
 from lit_rl.core.errors import UserError
 from lit_rl.core.records import Progress
 from lit_rl.core.schedule import Schedule
+from lit_rl.experiment.error_handling import rare_collections
 from lit_rl.loop.dataset import ReplayDataset
 
 
@@ -126,3 +128,14 @@ def test_a_schedule_waits_moves_and_stays():
 def test_loader_workers_are_refused():
     with pytest.raises(UserError, match="workers"):
         list(DataLoader(ReplayDataset({}, 1, None), batch_size=None, num_workers=1))
+
+
+@pytest.mark.parametrize("was_frozen", [False, True])
+def test_a_run_leaves_the_garbage_collector_as_it_found_it(was_frozen):
+    gc.freeze() if was_frozen else gc.unfreeze()
+    usual = gc.get_threshold()
+    with rare_collections():
+        assert gc.get_freeze_count() and gc.get_threshold() != usual
+    is_frozen = gc.get_freeze_count() > 0
+    gc.unfreeze()
+    assert (is_frozen, gc.get_threshold()) == (was_frozen, usual)

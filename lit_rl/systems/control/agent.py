@@ -2,10 +2,13 @@
 
 from typing import Any
 
+from torch import Tensor
+
 from lit_rl.core.errors import require
 from lit_rl.core.records import Spec
 from lit_rl.losses import clipped_surrogate_loss, masked_mean, sampled_kl, surrogate_loss
 from lit_rl.systems.control.base import OnPolicyAgent, Steps
+from lit_rl.systems.control.closed_form import ClosedForm, like_torch
 
 
 class PPO(OnPolicyAgent):
@@ -33,25 +36,41 @@ class PPO(OnPolicyAgent):
         self.passes, self.minibatch_size, self.clip = passes, minibatch_size, clip
 
     def improve(self, steps: Steps) -> None:
-        entropy_weight, is_padded = self.entropy_weight.at(self.progress), self.is_recurrent
-        for batch in self.minibatches(steps, self.passes, self.minibatch_size):
-            now = self.policy.evaluate_actions(batch.observations, batch.actions)
-            log_ratios, mask = now.log_probs - batch.log_probs, batch.mask if is_padded else None
-            if mask is not None:
-                log_ratios = log_ratios.where(mask, 0)
-            losses = clipped_surrogate_loss(log_ratios, batch.advantages, self.clip)
-            if entropy_weight:
-                losses = losses - entropy_weight * now.entropy()
-            policy_loss = masked_mean(losses, mask)
-            value_errors = self.baseline.loss(now.inputs, now.features, batch.value_targets)
-            value_loss = masked_mean(value_errors, mask)
-            self.descend(policy_loss.add(value_loss, alpha=self.value_weight))
-            self.record(policy_loss=policy_loss, value_loss=value_loss)
+        entropy_weight = self.entropy_weight.at(self.progress)
+        closed_form = ClosedForm.of(self.policy, self.baseline) if type(self) is PPO else None
+        with like_torch():
+            for batch in self.minibatches(steps, self.passes, self.minibatch_size):
+                mask = batch.mask if self.is_recurrent else None
+                if closed_form is None:
+                    policy_loss, value_loss, log_ratios = self._losses(batch, mask, entropy_weight)
+                    self.descend(policy_loss.add(value_loss, alpha=self.value_weight))
+                else:
+                    weights = self.clip, entropy_weight, self.value_weight
+                    policy_loss, value_loss, log_ratios = closed_form.backward(batch, *weights)
+                    self._follow_gradients(policy_loss.add(value_loss, alpha=self.value_weight))
+                self.record(policy_loss=policy_loss, value_loss=value_loss)
 
         log_ratios = log_ratios.detach()  # Of the last minibatch.
         is_clipped = log_ratios.expm1().abs() > self.clip
         self.record(kl=masked_mean(sampled_kl(log_ratios), mask))
         self.record(clipped=masked_mean(is_clipped.float(), mask))
+
+    def _losses(
+        self, batch: Steps, mask: Tensor | None, entropy_weight: float
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        """The policy's loss, the value's, and the log ratios [B, T].
+
+        `ClosedForm` takes its place for the default networks, so change it in a subclass.
+        """
+        now = self.policy.evaluate_actions(batch.observations, batch.actions)
+        log_ratios = now.log_probs - batch.log_probs
+        if mask is not None:
+            log_ratios = log_ratios.where(mask, 0)
+        losses = clipped_surrogate_loss(log_ratios, batch.advantages, self.clip)
+        if entropy_weight:
+            losses = losses - entropy_weight * now.entropy()
+        value_errors = self.baseline.loss(now.inputs, now.features, batch.value_targets)
+        return masked_mean(losses, mask), masked_mean(value_errors, mask), log_ratios
 
 
 class Reinforce(OnPolicyAgent):
