@@ -1,5 +1,8 @@
 """Which processes and devices a trainer gets."""
 
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from datetime import timedelta
 from typing import Any
 
@@ -17,6 +20,27 @@ ONE_CPU = {"accelerator": "cpu", "devices": 1, "num_nodes": 1, "strategy": "auto
 """The default: these networks are small, and acting is a step at a time."""
 
 _TIMEOUT = timedelta(minutes=10)
+
+
+class _Ddp(DDPStrategy):
+    def setup_distributed(self) -> None:
+        with _patient_threads():
+            super().setup_distributed()
+
+
+@contextmanager
+def _patient_threads() -> Iterator[None]:
+    """On Linux, threads that start meanwhile never preempt another when they wake.
+
+    Gloo's would, and then spin on a lock that the other holds. With no core to spare, that costs
+    milliseconds a message.
+    """
+    with ExitStack() as stack:
+        with suppress(AttributeError, OSError):
+            if os.sched_getscheduler(0) == os.SCHED_OTHER:
+                os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
+                stack.callback(os.sched_setscheduler, 0, os.SCHED_OTHER, os.sched_param(0))
+        yield
 
 
 def place_trainer(settings: dict[str, Any]) -> pl.Trainer:
@@ -37,7 +61,7 @@ def place_trainer(settings: dict[str, Any]) -> pl.Trainer:
     )
     if settings["strategy"] not in ("auto", "ddp"):
         return trainer
-    ours = DDPStrategy(find_unused_parameters=True, timeout=_TIMEOUT)
+    ours = _Ddp(find_unused_parameters=True, timeout=_TIMEOUT)
     return pl.Trainer(**{**settings, "strategy": ours})
 
 

@@ -210,8 +210,8 @@ def _has_rate(choice: OptimizerChoice) -> bool:
 def _average(trainer: "pl.Trainer", tensors: list[Tensor]) -> None:
     """Over the ranks, in place. DDP's own would refuse a loss that leaves some parameters out."""
     means = ranks.mean_tensor(trainer, torch.cat([tensor.flatten() for tensor in tensors]))
-    for tensor, mean in zip(tensors, torch.split(means, [t.numel() for t in tensors]), strict=True):
-        tensor.copy_(mean.view_as(tensor))
+    parts = torch.split(means, [tensor.numel() for tensor in tensors])
+    torch._foreach_copy_(tensors, [*map(Tensor.view_as, parts, tensors)])
 
 
 def _rmsprop(parameters: list[nn.Parameter], rate: float) -> Optimizer:

@@ -1,10 +1,13 @@
 """Two processes, and two nodes, on the loopback interface."""
 
 import json
+import os
 import signal
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from unittest.mock import Mock
 
 import corridor
 import pytest
@@ -24,6 +27,7 @@ from helpers import (
 from processes import finish, free_port, launch
 
 import lit_rl
+from lit_rl.experiment.hardware import _patient_threads
 
 CORRIDOR = [*corridor.ARGUMENTS, "--trainer.max_epochs=3"]
 NODES = "--trainer.num_nodes=2"
@@ -177,3 +181,22 @@ def test_a_launcher_starts_two_processes_that_train_as_two_nodes_do(launcher):
     assert status == (143 if launcher == "lightning" else 1)
     subprocess.run([*program, "--ckpt_path", LAST], timeout=300, check=True)
     assert same(training_state("whole"), training_state("split"))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has SCHED_BATCH")
+def test_only_the_threads_that_start_with_the_process_group_are_patient():
+    if os.sched_getscheduler(0) != os.SCHED_OTHER:
+        pytest.skip("the tests run under another policy")
+    with ThreadPoolExecutor(1) as started:
+        with _patient_threads():
+            started.submit(int).result()
+        assert started.submit(os.sched_getscheduler, 0).result() == os.SCHED_BATCH
+    assert os.sched_getscheduler(0) == os.SCHED_OTHER
+
+
+def test_a_system_that_refuses_another_policy_still_starts_its_ranks(monkeypatch):
+    refusal = Mock(side_effect=PermissionError)
+    monkeypatch.setattr(os, "sched_setscheduler", refusal, raising=False)
+    with _patient_threads():
+        pass
+    assert refusal.call_count <= 1
