@@ -8,7 +8,7 @@ SETTINGS = {
     "-human": ("--data.goals=human",),
     "-seen-human": ("--data.test_split=valid_seen", "--data.goals=human"),
 }
-SEEDS = {"imitation": 3, "reward": 3, "no-list": 1, "agent": 3}
+SEEDS = {"short": 3, "imitation": 3, "reward": 3, "no-list": 1, "agent": 3}
 LEARNERS = {"gae": "PPO", "grpo": "GRPO", "rloo": "RLOO", "gigpo": "GiGPO"}
 
 _SHIPPED = "no-list", "agent"
@@ -32,9 +32,11 @@ def _references() -> list[Job]:
 
 
 def _agents() -> list[Job]:
-    return [
+    short = "-c", "alfworld/quick", "--data.dataset=alfworld"
+    return [Job("alfworld/short", short, (), seed) for seed in range(SEEDS["short"])] + [
         job
         for name, seeds in (SEEDS | {"quick": 1}).items()
+        if name != "short"
         for job in trained(f"alfworld/{name}", seeds, f"alfworld/{name}" * (name in _SHIPPED))
     ]
 

@@ -23,6 +23,7 @@ from lit_rl.reporting.statistics import estimate
 from lit_rl.reporting.tables import markdown_table
 
 _LISTED = {
+    "short": "`alfworld/quick --data.dataset alfworld`",
     "imitation": "`alfworld/imitation`",
     "reward": "`alfworld/reward`",
     "agent": "`alfworld/agent`",
