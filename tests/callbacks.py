@@ -8,6 +8,8 @@ import corridor
 import pytorch_lightning as pl
 import torch
 
+from lit_rl.loop import collector
+
 
 class SignalAt(pl.Callback):
     """Sends one rank a signal in the middle of an update, once."""
@@ -26,6 +28,13 @@ def signal_at(update, number, rank=0):
     options = {"update": update, "number": int(number), "rank": rank}
     flags = [f"--trainer.callbacks.{name}={value}" for name, value in options.items()]
     return ["--trainer.callbacks+=callbacks.SignalAt", *flags]
+
+
+class SecondAnUpdate(pl.Callback):
+    """Each rank's CPU clock reads its updates."""
+
+    def setup(self, trainer, agent, stage):
+        collector.cpu_seconds = lambda: agent.progress.updates
 
 
 class SaveEachRank(pl.Callback):

@@ -13,7 +13,7 @@ from benchmarks.scores import lit_rl
 from benchmarks.store import Record, save
 from lit_rl.io.files import read_json
 
-TARGET, SEEDS = 0.95, 3
+TARGET, SEEDS = 0.95, 5
 CONFIGS = "cooking/quick", "alfworld/imitation"
 SETTINGS = {"one": (), "split": ("--trainer.devices=2", "--collector.split=true")}
 

@@ -114,7 +114,7 @@ def recheck_table() -> str:
     ]
     return (
         f"Of {len(verdicts)} jobs, {counts['same']} agree. Another {counts[SAME_WITH_TORCH]} agree "
-        "with torch's LSTM, GRU and linear layer in place of our faster ones, "
+        "with torch's layers and autograd in place of our kernels, "
         f"which round otherwise, and {counts[SAME_BUT_IDS]} in all but their tasks' ids."
     ) + f" These do not: {', '.join(others)}." * bool(others)
 

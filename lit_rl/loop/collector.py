@@ -68,7 +68,7 @@ class Collector(Recorded, pl.Callback):
         self.episodes, self.steps_per_update = episodes, steps_per_update
         self.warmup_steps, self.updates_per_epoch = warmup_steps, updates_per_epoch
         self.budget, self.split = budget, split
-        self._sharers = 1
+        self._sharers, self._is_filled = 1, False
         self.outcomes = OutcomeMeans()
         self.total_score = 0.0
         """The sum over all episodes that any rank has played."""
@@ -198,6 +198,12 @@ class Collector(Recorded, pl.Callback):
         agent.progress.env_steps += int(steps)
         self.total_score += score
         ranks.share_extra_state(self._trainer, agent)
+
+    def on_save_checkpoint(
+        self, trainer: pl.Trainer, pl_module: pl.LightningModule, checkpoint: dict[str, Any]
+    ) -> None:
+        if self._is_filled and trainer.training:  # The ranks last counted at a round.
+            self._count_time(cast("Agent", pl_module))
 
     def state_dict(self) -> dict[str, Any]:
         if not self._parts:

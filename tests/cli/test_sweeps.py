@@ -105,7 +105,9 @@ def test_a_sweep_takes_its_trials_with_it(number):
     sweep = ["sweep", "mine.yaml", "--trainer.callbacks=callbacks.WaitForFile"]
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
     command = [sys.executable, "-m", "lit_rl", *sweep]
+    usual = signal.signal(signal.SIGHUP, signal.SIG_DFL)  # Under nohup it would inherit SIG_IGN.
     with subprocess.Popen(command, env=environment, start_new_session=True) as process:
+        signal.signal(signal.SIGHUP, usual)
         try:
             wait_until(lambda: any(Path().glob("waiting-*")))
             os.killpg(process.pid, number)

@@ -89,9 +89,11 @@ def test_split_ranks_do_the_work_of_one_process_between_them():
 )
 def test_a_signal_to_one_rank_stops_both_and_the_resume_is_exact(refused, update, number, rank):
     two_nodes("fit", *CORRIDOR, NODES, "--run_dir=whole")
-    stopping = [*signal_at(update, number, rank), "--run_dir=split"]
+    clock = "--trainer.callbacks+=callbacks.SecondAnUpdate"
+    stopping = [clock, *signal_at(update, number, rank), "--run_dir=split"]
     assert LAST in two_nodes("fit", *CORRIDOR, NODES, *stopping, status=128 + number)[0]
-    assert checkpoint("split")["lit_rl"]["progress"]["updates"] == update
+    progress = checkpoint("split")["lit_rl"]["progress"]
+    assert (progress["updates"], progress["cpu_seconds"]) == (update, 2 * update)
     assert "2 process" in refused("fit", "--ckpt_path", LAST, "--trainer.num_nodes=1")
     two_nodes("fit", "--ckpt_path", LAST)
     assert same(training_state("whole"), training_state("split"))

@@ -42,7 +42,7 @@ class PPO(OnPolicyAgent):
             for batch in self.minibatches(steps, self.passes, self.minibatch_size):
                 mask = batch.mask if self.is_recurrent else None
                 if closed_form is None:
-                    policy_loss, value_loss, log_ratios = self._losses(batch, mask, entropy_weight)
+                    policy_loss, value_loss, log_ratios = self.losses(batch, mask, entropy_weight)
                     self.descend(policy_loss.add(value_loss, alpha=self.value_weight))
                 else:
                     weights = self.clip, entropy_weight, self.value_weight
@@ -55,12 +55,13 @@ class PPO(OnPolicyAgent):
         self.record(kl=masked_mean(sampled_kl(log_ratios), mask))
         self.record(clipped=masked_mean(is_clipped.float(), mask))
 
-    def _losses(
+    def losses(
         self, batch: Steps, mask: Tensor | None, entropy_weight: float
     ) -> tuple[Tensor, Tensor, Tensor]:
-        """The policy's loss, the value's, and the log ratios [B, T].
+        """Return the policy loss, the value loss and the log ratios [B, T] of a minibatch.
 
-        `ClosedForm` takes its place for the default networks, so change it in a subclass.
+        Change it in a subclass: with the default networks, `PPO` itself takes the same gradients
+        in closed form, and does not call it.
         """
         now = self.policy.evaluate_actions(batch.observations, batch.actions)
         log_ratios = now.log_probs - batch.log_probs
