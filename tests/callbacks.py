@@ -1,5 +1,6 @@
 """Callbacks that tests name by class path."""
 
+import atexit
 import os
 import time
 from pathlib import Path
@@ -35,6 +36,13 @@ class SecondAnUpdate(pl.Callback):
 
     def setup(self, trainer, agent, stage):
         collector.cpu_seconds = lambda: agent.progress.updates
+
+
+class NoteGroupAtExit(pl.Callback):
+    """It is made before the trainer, so its handler runs after any of the trainer's."""
+
+    def __init__(self):
+        atexit.register(lambda: Path(f"in-group-{torch.distributed.is_initialized()}").touch())
 
 
 class SaveEachRank(pl.Callback):

@@ -1,5 +1,6 @@
 """Which processes and devices a trainer gets."""
 
+import atexit
 import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -7,6 +8,7 @@ from datetime import timedelta
 from typing import Any
 
 import pytorch_lightning as pl
+import torch.distributed as dist
 from lightning_fabric.plugins.environments.cluster_environment import ClusterEnvironment
 from lightning_fabric.plugins.environments.lightning import LightningEnvironment
 from lightning_fabric.plugins.environments.slurm import SLURMEnvironment
@@ -43,6 +45,12 @@ def _patient_threads() -> Iterator[None]:
         yield
 
 
+def _leave_process_group() -> None:
+    """A thread of gloo's that frees a tensor while Python shuts down aborts the process."""
+    if dist.is_initialized():
+        dist.destroy_process_group()
+
+
 def place_trainer(settings: dict[str, Any]) -> pl.Trainer:
     """Several processes get DDP that allows for layers which a batch leaves unused."""
     settings = settings | {"plugins": [*settings["plugins"], *_cluster_environment(settings)]}
@@ -59,6 +67,7 @@ def place_trainer(settings: dict[str, Any]) -> pl.Trainer:
         "several processes need --trainer.strategy ddp, from the command line or a script: "
         "notebooks and other strategies are not supported",
     )
+    atexit.register(_leave_process_group)
     if settings["strategy"] not in ("auto", "ddp"):
         return trainer
     ours = _Ddp(find_unused_parameters=True, timeout=_TIMEOUT)

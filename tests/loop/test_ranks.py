@@ -181,7 +181,9 @@ def test_a_launcher_starts_two_processes_that_train_as_two_nodes_do(launcher):
     setup = [*CORRIDOR, "--trainer.devices=2", *stopping, "--run_dir=split"]
     status = subprocess.run([*program, *setup], timeout=300).returncode
     assert status == (143 if launcher == "lightning" else 1)
-    subprocess.run([*program, "--ckpt_path", LAST], timeout=300, check=True)
+    noting = "--trainer.callbacks+=callbacks.NoteGroupAtExit"
+    subprocess.run([*program, "--ckpt_path", LAST, noting], timeout=300, check=True)
+    assert [path.name for path in Path().glob("in-group-*")] == ["in-group-False"]
     assert same(training_state("whole"), training_state("split"))
 
 

@@ -42,12 +42,12 @@ class PPO(OnPolicyAgent):
             for batch in self.minibatches(steps, self.passes, self.minibatch_size):
                 mask = batch.mask if self.is_recurrent else None
                 if closed_form is None:
-                    policy_loss, value_loss, log_ratios = self.losses(batch, mask, entropy_weight)
-                    self.descend(policy_loss.add(value_loss, alpha=self.value_weight))
+                    found, step = self.minibatch_losses(batch, mask, entropy_weight), self.descend
                 else:
                     weights = self.clip, entropy_weight, self.value_weight
-                    policy_loss, value_loss, log_ratios = closed_form.backward(batch, *weights)
-                    self._follow_gradients(policy_loss.add(value_loss, alpha=self.value_weight))
+                    found, step = closed_form.backward(batch, *weights), self._follow_gradients
+                policy_loss, value_loss, log_ratios = found
+                step(policy_loss.add(value_loss, alpha=self.value_weight))
                 self.record(policy_loss=policy_loss, value_loss=value_loss)
 
         log_ratios = log_ratios.detach()  # Of the last minibatch.
@@ -55,7 +55,7 @@ class PPO(OnPolicyAgent):
         self.record(kl=masked_mean(sampled_kl(log_ratios), mask))
         self.record(clipped=masked_mean(is_clipped.float(), mask))
 
-    def losses(
+    def minibatch_losses(
         self, batch: Steps, mask: Tensor | None, entropy_weight: float
     ) -> tuple[Tensor, Tensor, Tensor]:
         """Return the policy loss, the value loss and the log ratios [B, T] of a minibatch.

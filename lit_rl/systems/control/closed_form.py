@@ -65,7 +65,7 @@ class _Perceptron:
 
 
 class ClosedForm:
-    """What `PPO.losses` and autograd give, to rounding."""
+    """What `PPO.minibatch_losses` and autograd give, to rounding."""
 
     def __init__(
         self, actor: _Perceptron, critic: _Perceptron, log_deviation: Tensor | None

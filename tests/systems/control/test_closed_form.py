@@ -46,7 +46,7 @@ def test_the_losses_and_gradients_are_autograds(continuous, entropy_weight, hidd
     baseline = partial(NeuralBaseline, network=network)
     agent = agent_of(continuous=continuous, network=network, baseline=baseline)
     batch = steps_of(agent)
-    policy_loss, value_loss, log_ratios = agent.losses(batch, None, entropy_weight)
+    policy_loss, value_loss, log_ratios = agent.minibatch_losses(batch, None, entropy_weight)
     (policy_loss + 0.7 * value_loss).backward()
     assert 0.2 < (log_ratios.expm1().abs() > agent.clip).float().mean() < 0.8
     expected = {name: weights.grad for name, weights in agent.named_parameters()}
@@ -62,7 +62,7 @@ def test_the_losses_and_gradients_are_autograds(continuous, entropy_weight, hidd
 def test_a_subclass_learns_and_logs_the_same_by_autograd(continuous, monkeypatch):
     options = {"minibatch_size": 16, "passes": 3, "entropy_weight": 0.1, "continuous": continuous}
     found = []
-    for kind, unused in ((PPO, (PPO, "losses")), (ByAutograd, (ClosedForm, "backward"))):
+    for kind, unused in ((PPO, (PPO, "minibatch_losses")), (ByAutograd, (ClosedForm, "backward"))):
         agent = agent_of(kind, optimizer=partial(torch.optim.SGD, lr=0.1), **options)
         with monkeypatch.context() as patches:
             patches.delattr(*unused)
