@@ -219,6 +219,7 @@ def test_a_model_from_the_hub_is_stored_with_its_commit(tiny_llama, monkeypatch)
     monkeypatch.setattr(hub.constants, "HF_HUB_OFFLINE", True)
     if hasattr(files := sys.modules["transformers.utils.hub"], "TRANSFORMERS_CACHE"):
         monkeypatch.setattr(files, "TRANSFORMERS_CACHE", str(cached.parent))
+        monkeypatch.setattr(files, "_is_offline_mode", True, raising=False)  # Read at its import.
     tuned = HubGenerator({}, "ours/tiny", commit).tuned
     state = tuned.get_extra_state()
     assert state["revision"] == commit
