@@ -8,9 +8,10 @@ SETTINGS = {
     "-human": ("--data.goals=human",),
     "-seen-human": ("--data.test_split=valid_seen", "--data.goals=human"),
 }
-SEEDS = {"short": 3, "imitation": 3, "reward": 3, "no-list": 1, "agent": 3}
+SEEDS = {"imitation": 3, "reward": 3, "no-list": 1, "agent": 3}
 LEARNERS = {"gae": "PPO", "grpo": "GRPO", "rloo": "RLOO", "gigpo": "GiGPO"}
 
+_SHORT, _SHORT_SEEDS = ("-c", "alfworld/quick", "--data.dataset=alfworld"), 3
 _SHIPPED = "no-list", "agent"
 _PLAYERS = {
     "random": ("-c", "alfworld/random"),
@@ -32,11 +33,9 @@ def _references() -> list[Job]:
 
 
 def _agents() -> list[Job]:
-    short = "-c", "alfworld/quick", "--data.dataset=alfworld"
-    return [Job("alfworld/short", short, (), seed) for seed in range(SEEDS["short"])] + [
+    return [Job("alfworld/short", _SHORT, (), seed) for seed in range(_SHORT_SEEDS)] + [
         job
         for name, seeds in (SEEDS | {"quick": 1}).items()
-        if name != "short"
         for job in trained(f"alfworld/{name}", seeds, f"alfworld/{name}" * (name in _SHIPPED))
     ]
 
@@ -49,7 +48,7 @@ def _other_tests() -> list[Job]:
             (*checkpoint_of(f"alfworld/{name}", seed=seed), *setting),
             seed,
         )
-        for name, seeds in SEEDS.items()
+        for name, seeds in (SEEDS | {"short": _SHORT_SEEDS}).items()
         for seed in range(seeds)
         for ending, setting in SETTINGS.items()
         if ending == "-seen" or (ending and name == "agent")

@@ -1,7 +1,5 @@
 """NumPy state to and from the plain data and tensors that load with `weights_only`."""
 
-from collections import defaultdict
-from itertools import count
 from typing import Any
 
 import numpy as np
@@ -14,7 +12,7 @@ _ARRAY, _BYTES = "__array__", "__bytes__"
 
 def to_plain(state: Any) -> Any:
     """Arrays become tensors. All `bytes` in object arrays go, once each, into a single one."""
-    pool = defaultdict[bytes, int](count().__next__)
+    pool: dict[bytes, int] = {}
     tree = _convert(state, pool)
     joined = np.frombuffer(bytearray().join(pool), np.uint8)
     lengths = np.fromiter(map(len, pool), np.int64, len(pool))
@@ -38,8 +36,8 @@ def _convert(value: Any, pool: dict[bytes, int]) -> Any:
         return value
     if value.dtype != object:
         return {_ARRAY: torch.from_numpy(value.copy())}
-    numbers = np.fromiter(map(pool.__getitem__, value.ravel().tolist()), np.int32, value.size)
-    return {_BYTES: torch.from_numpy(numbers.reshape(value.shape))}
+    numbers = [pool.setdefault(item, len(pool)) for item in value.ravel().tolist()]
+    return {_BYTES: torch.from_numpy(np.array(numbers, np.int32).reshape(value.shape))}
 
 
 def _restore(value: Any, pool: Array) -> Any:

@@ -36,11 +36,11 @@ class PPO(OnPolicyAgent):
         self.passes, self.minibatch_size, self.clip = passes, minibatch_size, clip
 
     def improve(self, steps: Steps) -> None:
-        entropy_weight = self.entropy_weight.at(self.progress)
+        entropy_weight, is_padded = self.entropy_weight.at(self.progress), self.is_recurrent
         closed_form = ClosedForm.of(self.policy, self.baseline) if type(self) is PPO else None
         with like_torch():
             for batch in self.minibatches(steps, self.passes, self.minibatch_size):
-                mask = batch.mask if self.is_recurrent else None
+                mask = batch.mask if is_padded else None
                 if closed_form is None:
                     found, step = self.minibatch_losses(batch, mask, entropy_weight), self.descend
                 else:

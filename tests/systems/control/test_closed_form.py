@@ -116,4 +116,6 @@ def test_numpy_takes_no_more_threads_than_torch(monkeypatch):
     monkeypatch.setattr(torch, "get_num_threads", lambda: 1)
     with like_torch():
         pools = [pool for pool in threadpool_info() if "numpy" in pool["filepath"]]
+    if not pools:
+        pytest.skip("this NumPy has no thread pool of its own")
     assert all(pool["num_threads"] == 1 for pool in pools)
